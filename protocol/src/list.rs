@@ -1,0 +1,153 @@
+//! Lists inside a parameter: items between `,` or `:`, some with CSV quotes.
+
+use std::borrow::Cow;
+
+/// The items of a list that knows no quotes. An empty text has no items.
+#[inline]
+pub fn split(text: &[u8], separator: u8) -> impl Iterator<Item = &[u8]> + Clone {
+    let mut items = text.split(move |&byte| byte == separator);
+    if text.is_empty() {
+        items.next();
+    }
+    items
+}
+
+/// As [`split`], but one trailing separator is ignored.
+#[inline]
+pub fn split_terminated(text: &[u8], separator: u8) -> impl Iterator<Item = &[u8]> + Clone {
+    let mut items = text.split(move |&byte| byte == separator);
+    if text.last().is_none_or(|&last| last == separator) {
+        items.next_back();
+    }
+    items
+}
+
+/// The items of a list with CSV quotes. One trailing separator is ignored.
+#[inline]
+pub fn quoted(mut text: &[u8], separator: u8) -> impl Iterator<Item = Cow<'_, [u8]>> {
+    std::iter::from_fn(move || {
+        (!text.is_empty()).then(|| take_item(&mut text, |byte| byte == separator).0)
+    })
+}
+
+/// Groups between `:` of items between `,`, with CSV quotes. An empty group has one empty item.
+pub fn quoted_groups(mut text: &[u8]) -> Vec<Vec<Cow<'_, [u8]>>> {
+    let (mut groups, mut group) = (Vec::new(), Vec::new());
+    loop {
+        let (item, separator) = take_item(&mut text, |byte| byte == b',' || byte == b':');
+        group.push(item);
+        if separator != Some(b',') {
+            groups.push(std::mem::take(&mut group));
+        }
+        if separator.is_none() {
+            return groups;
+        }
+    }
+}
+
+/// Takes one item, and the separator after it, off the text.
+#[inline]
+fn take_item<'a>(
+    text: &mut &'a [u8],
+    separates: impl Fn(u8) -> bool,
+) -> (Cow<'a, [u8]>, Option<u8>) {
+    let quoted = quoted_length(text);
+    let length = text[quoted..].iter().position(|&byte| separates(byte));
+    let (item, rest) = text.split_at(length.map_or(text.len(), |length| quoted + length));
+    *text = rest.get(1..).unwrap_or_default();
+    (unquote(item), rest.first().copied())
+}
+
+/// The length of the quoted text at the start, quotes included; 0 if it does not start with one.
+#[inline]
+fn quoted_length(text: &[u8]) -> usize {
+    let mut at = 0;
+    while text.get(at) == Some(&b'"') {
+        at = memchr::memchr(b'"', &text[at + 1..]).map_or(text.len(), |inside| at + inside + 2);
+    }
+    at
+}
+
+#[inline]
+fn unquote(item: &[u8]) -> Cow<'_, [u8]> {
+    let Some(inside) = item.strip_prefix(b"\"") else { return Cow::Borrowed(item) };
+    let inside = inside.strip_suffix(b"\"").unwrap_or(inside);
+    if !inside.contains(&b'"') {
+        return Cow::Borrowed(inside);
+    }
+    let mut after_quote = false;
+    let keep = |byte: &u8| {
+        after_quote = *byte == b'"' && !after_quote;
+        after_quote || *byte != b'"'
+    };
+    Cow::Owned(inside.iter().copied().filter(keep).collect())
+}
+
+/// Appends the text between quotes, with its own quotes doubled.
+pub fn write_quoted(out: &mut Vec<u8>, text: &str) {
+    out.push(b'"');
+    for piece in text.as_bytes().split_inclusive(|&byte| byte == b'"') {
+        out.extend_from_slice(piece);
+        if piece.ends_with(b"\"") {
+            out.push(b'"');
+        }
+    }
+    out.push(b'"');
+}
+
+/// Appends an id in decimal.
+#[inline]
+pub fn write_id(out: &mut Vec<u8>, id: u32) {
+    // Most ids are a few digits, for which a fixed-size copy beats one of a computed length.
+    if id >= 10_000 {
+        return out.extend_from_slice(itoa::Buffer::new().format(id).as_bytes());
+    }
+    let length = 1 + usize::from(id >= 10) + usize::from(id >= 100) + usize::from(id >= 1000);
+    let digits = (id / 1000) | (id / 100 % 10) << 8 | (id / 10 % 10) << 16 | (id % 10) << 24;
+    out.extend_from_slice(&((digits | 0x3030_3030) >> (32 - 8 * length)).to_le_bytes());
+    out.truncate(out.len() - 4 + length);
+}
+
+/// Appends items with a separator between them.
+#[inline]
+pub fn write_joined<T>(
+    out: &mut Vec<u8>,
+    items: impl IntoIterator<Item = T>,
+    separator: u8,
+    mut write: impl FnMut(&mut Vec<u8>, T),
+) {
+    for (at, item) in items.into_iter().enumerate() {
+        if at > 0 {
+            out.push(separator);
+        }
+        write(out, item);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn items(text: &str) -> Vec<String> {
+        quoted(text.as_bytes(), b',').map(|item| String::from_utf8_lossy(&item).into()).collect()
+    }
+
+    #[test]
+    fn quotes_protect_separators_only_at_the_start_of_an_item() {
+        assert_eq!(
+            items(r#""a,b","5"" disk",6" disk,,"","#),
+            ["a,b", "5\" disk", "6\" disk", "", ""]
+        );
+        assert_eq!(items(r#""""quoted""""#), ["\"quoted\""]);
+        assert!(items("").is_empty());
+    }
+
+    #[test]
+    fn ids_are_written_in_decimal() {
+        for id in (0..11_000).chain([u32::MAX]) {
+            let mut out = b"x".to_vec();
+            write_id(&mut out, id);
+            assert_eq!(out, format!("x{id}").as_bytes());
+        }
+    }
+}
