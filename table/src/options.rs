@@ -1,0 +1,86 @@
+use serde::{Deserialize, Serialize};
+
+use crate::Result;
+
+/// How the user wants a source read. What is left out is found from the source itself.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+#[cfg_attr(feature = "clap", derive(clap::Args), group(id = "source-options"))]
+#[cfg_attr(feature = "clap", command(about = None, long_about = None))]
+pub struct Options {
+    /// The character between fields, or `tab`
+    #[cfg_attr(feature = "clap", arg(long, value_name = "CHAR", help_heading = FILES))]
+    pub separator: Option<String>,
+    /// The file's encoding, such as utf-8, utf-16le or windows-1252
+    #[cfg_attr(feature = "clap", arg(long, value_name = "NAME", help_heading = FILES))]
+    pub encoding: Option<String>,
+    /// The line that holds the column names; what stands above it is ignored
+    #[cfg_attr(feature = "clap", arg(long, value_name = "LINE", help_heading = FILES))]
+    pub header_line: Option<u64>,
+    /// The first row is data; the columns are named 1, 2, 3...
+    #[cfg_attr(feature = "clap", arg(long, help_heading = FILES))]
+    pub no_header: bool,
+    /// The decimal mark of numbers
+    #[cfg_attr(feature = "clap", arg(long, value_name = "MARK", help_heading = FILES))]
+    pub decimal: Option<Decimal>,
+    /// The order of day, month and year in dates such as 01/02/2024
+    #[cfg_attr(feature = "clap", arg(long, value_name = "ORDER", help_heading = FILES))]
+    pub date_order: Option<DateOrder>,
+    /// The sheet of a workbook, by name or number
+    #[cfg_attr(feature = "clap", arg(long, help_heading = FILES))]
+    pub sheet: Option<String>,
+}
+
+#[cfg(feature = "clap")]
+const FILES: &str = "Reading files";
+
+impl Options {
+    /// Finds what is wrong with the options themselves, without touching any source.
+    pub fn check(&self) -> Result<()> {
+        if self.no_header && self.header_line.is_some() {
+            return Err(crate::Error::Options(
+                "give --no-header or --header-line, not both".into(),
+            ));
+        }
+        Ok(())
+    }
+}
+
+/// The mark between the whole part of a number and its fraction.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[cfg_attr(feature = "clap", derive(clap::ValueEnum))]
+pub enum Decimal {
+    /// 1,234.5
+    #[serde(alias = ".")]
+    #[cfg_attr(feature = "clap", value(alias = "."))]
+    Point,
+    /// 1.234,5
+    #[serde(alias = ",")]
+    #[cfg_attr(feature = "clap", value(alias = ","))]
+    Comma,
+}
+
+/// The order of the parts of a date.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[cfg_attr(feature = "clap", derive(clap::ValueEnum))]
+pub enum DateOrder {
+    /// Day, month, year
+    Dmy,
+    /// Month, day, year
+    Mdy,
+    /// Year, month, day
+    Ymd,
+}
+
+/// What the caller knows about a source, which tells its header from a title and from data.
+#[derive(Clone, Copy, Default)]
+pub struct Hints<'a> {
+    /// Names that the header may hold: the columns that options name, a cube's dimensions.
+    pub columns: &'a [&'a str],
+    /// The layout has no header and its rows differ in length, as Palo's N/C layout does.
+    pub headerless: bool,
+    /// Whether a text names a known element. A first row of elements is data, not a header.
+    pub is_element: Option<&'a dyn Fn(&str) -> bool>,
+}
