@@ -1,6 +1,212 @@
-/// The rows of a source.
+//! A block of rows over one string, which is how every kind of source hands its rows over.
+
+use std::borrow::Cow;
+use std::fmt::{Display, Write};
+use std::ops::Range;
+
+use unicode_normalization::{IsNormalized, UnicodeNormalization, is_nfc_quick};
+
+/// Sources that build a batch field by field hand it over at this size.
+const FULL_BYTES: usize = 1 << 18;
+
+#[derive(Clone, Default)]
 pub(crate) struct Batch {
-    pub name: String,
-    pub columns: Vec<String>,
-    pub rows: Vec<(u64, Vec<String>)>,
+    pub text: String,
+    fields: Vec<Field>,
+    rows: Vec<Record>,
+    /// The first field of the row that is being built.
+    open: usize,
+    /// What the source held where a field reads otherwise, by ascending field.
+    originals: Vec<(usize, String)>,
+}
+
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Field {
+    start: u32,
+    end: u32,
+    /// The source knows it for a number, so no convention applies.
+    pub is_number: bool,
+}
+
+impl Field {
+    fn is_empty(self) -> bool {
+        self.start == self.end
+    }
+}
+
+#[derive(Clone)]
+struct Record {
+    line: u64,
+    fields: Range<u32>,
+    problem: Option<Box<str>>,
+}
+
+/// A text without the padding around it, and with accents joined to their letters.
+pub(crate) fn clean(text: &str) -> Cow<'_, str> {
+    let text = text.trim_matches(|c: char| c <= ' ' || c.is_whitespace() || c == '\u{feff}');
+    if has_loose_accents(text) { text.nfc().collect::<String>().into() } else { text.into() }
+}
+
+pub(crate) fn has_loose_accents(text: &str) -> bool {
+    // Combining marks start at U+0300, whose first byte in UTF-8 is 0xCC.
+    !text.is_ascii()
+        && text.bytes().max() >= Some(0xCC)
+        && is_nfc_quick(text.chars()) == IsNormalized::Maybe
+}
+
+/// Building.
+impl Batch {
+    /// A batch whose fields will mostly be parts of `text`, with room for as many as `like` has.
+    pub fn over(text: String, (rows, fields): (usize, usize)) -> Self {
+        let (rows, fields) = (Vec::with_capacity(rows), Vec::with_capacity(fields));
+        Self { text, fields, rows, ..Self::default() }
+    }
+
+    /// Adds a field that is a clean part of the batch's text.
+    #[inline]
+    pub fn push_span(&mut self, span: Range<usize>) {
+        self.fields.push(Field {
+            start: span.start as u32,
+            end: span.end as u32,
+            is_number: false,
+        });
+    }
+
+    /// Adds a field, and remembers its exact text if cleaning changes it.
+    pub fn push_text(&mut self, text: &str) {
+        let cleaned = clean(text);
+        if cleaned != text {
+            self.originals.push((self.fields.len(), text.to_owned()));
+        }
+        let start = self.text.len();
+        self.text.push_str(&cleaned);
+        self.push_span(start..self.text.len());
+    }
+
+    /// Adds a field that is clean as it prints.
+    pub fn push_value(&mut self, value: impl Display, is_number: bool) {
+        let start = self.text.len() as u32;
+        // Writing to a string cannot fail.
+        let _ = write!(self.text, "{value}");
+        self.fields.push(Field { start, end: self.text.len() as u32, is_number });
+    }
+
+    /// The number of fields in the row that is being built.
+    pub fn open_fields(&self) -> usize {
+        self.fields.len() - self.open
+    }
+
+    /// Ends the row, which is left out if it is empty.
+    #[inline]
+    pub fn end_row(&mut self, line: u64) {
+        if self.fields[self.open..].iter().all(|field| field.is_empty()) {
+            return self.abandon_row();
+        }
+        let fields = self.open as u32..self.fields.len() as u32;
+        self.rows.push(Record { line, fields, problem: None });
+        self.open = self.fields.len();
+    }
+
+    pub fn abandon_row(&mut self) {
+        self.fields.truncate(self.open);
+        self.originals.truncate(self.originals.partition_point(|entry| entry.0 < self.open));
+    }
+
+    pub fn is_full(&self) -> bool {
+        self.bytes() >= FULL_BYTES
+    }
+}
+
+/// Reading.
+impl Batch {
+    pub fn len(&self) -> usize {
+        self.rows.len()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.rows.is_empty()
+    }
+
+    /// The numbers of rows and of fields.
+    pub fn shape(&self) -> (usize, usize) {
+        (self.rows.len(), self.fields.len())
+    }
+
+    /// The memory in use.
+    pub fn bytes(&self) -> usize {
+        self.text.len() + size_of_val(&*self.fields) + size_of_val(&*self.rows)
+    }
+
+    #[inline]
+    pub fn line(&self, row: usize) -> u64 {
+        self.rows[row].line
+    }
+
+    #[inline]
+    pub fn problem(&self, row: usize) -> Option<&str> {
+        self.rows[row].problem.as_deref()
+    }
+
+    #[inline]
+    pub fn fields(&self, row: usize) -> &[Field] {
+        let fields = &self.rows[row].fields;
+        &self.fields[fields.start as usize..fields.end as usize]
+    }
+
+    #[inline]
+    pub fn read(&self, field: Field) -> &str {
+        self.text.get(field.start as usize..field.end as usize).unwrap_or("")
+    }
+
+    pub fn texts(&self, row: usize) -> impl ExactSizeIterator<Item = &str> + Clone {
+        self.fields(row).iter().map(|field| self.read(*field))
+    }
+
+    /// The number of fields up to the last that is filled.
+    #[inline]
+    pub fn width(&self, row: usize) -> usize {
+        self.fields(row).iter().rposition(|field| !field.is_empty()).map_or(0, |last| last + 1)
+    }
+
+    /// A field as the source held it, if that differs from how it reads.
+    pub fn original(&self, row: usize, column: usize) -> Option<&str> {
+        self.fields(row).get(column)?;
+        let field = self.rows[row].fields.start as usize + column;
+        let found = self.originals.binary_search_by_key(&field, |entry| entry.0).ok()?;
+        Some(&self.originals[found].1)
+    }
+}
+
+/// Changing.
+impl Batch {
+    pub fn drop_before(&mut self, line: u64) {
+        self.rows.drain(..self.rows.partition_point(|row| row.line < line));
+    }
+
+    pub fn refuse(&mut self, row: usize, problem: &str) {
+        self.rows[row].problem.get_or_insert_with(|| problem.into());
+    }
+
+    /// The same rows without some columns that should be empty.
+    pub fn without(&self, spacers: &[usize]) -> Self {
+        let mut kept = Self::default();
+        for row in 0..self.len() {
+            let mut stray = false;
+            for (column, &field) in self.fields(row).iter().enumerate() {
+                if spacers.binary_search(&column).is_ok() {
+                    stray |= !field.is_empty();
+                } else if field.is_number {
+                    kept.push_value(self.read(field), true);
+                } else {
+                    kept.push_text(self.original(row, column).unwrap_or(self.read(field)));
+                }
+            }
+            let index = kept.len();
+            kept.end_row(self.line(row));
+            if stray && index < kept.len() {
+                kept.refuse(index, "the row has a value in a column without a name");
+            }
+        }
+        kept
+    }
 }

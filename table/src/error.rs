@@ -18,7 +18,7 @@ pub enum Error {
     #[error("{name}, line {line}: {reason}")]
     Malformed { name: String, line: u64, reason: String },
     /// A column that was asked for is absent.
-    #[error("{name} has no column '{column}'; its columns are {}", columns.join(", "))]
+    #[error("{name} has no column '{column}'; {}", list(columns))]
     NoColumn { name: String, column: String, columns: Vec<String> },
     /// One field is not a number, or not a date. Reading may go on.
     #[error("{name}, line {line}, column {column}: '{value}' {reason}")]
@@ -39,6 +39,14 @@ pub enum Error {
 }
 
 impl Error {
+    pub(crate) fn io(name: &str, cause: io::Error) -> Self {
+        Self::Io { name: name.to_owned(), cause }
+    }
+
+    pub(crate) fn malformed(name: &str, line: u64, reason: impl Into<String>) -> Self {
+        Self::Malformed { name: name.to_owned(), line, reason: reason.into() }
+    }
+
     /// Whether the fault lies in one row, which may be rejected while reading goes on.
     pub fn is_row_error(&self) -> bool {
         matches!(self, Self::Value { .. })
@@ -50,5 +58,15 @@ impl Error {
             Self::Value { column, value, reason, .. } => format!("{column}: '{value}' {reason}"),
             other => other.to_string(),
         }
+    }
+}
+
+fn list(columns: &[String]) -> String {
+    match columns {
+        [] => "it is empty".to_owned(),
+        [first, ..] if first == "1" => {
+            format!("it has {} columns and no header, unless --header-line says so", columns.len())
+        }
+        _ => format!("its columns are {}", columns.join(", ")),
     }
 }

@@ -23,7 +23,13 @@
 //! The feature `clap` makes [`Options`] a `clap::Args`; `sql` adds the database drivers.
 
 mod batch;
+mod convention;
+mod date;
 mod error;
+mod feed;
+mod file;
+mod header;
+mod number;
 mod options;
 mod row;
 mod source;

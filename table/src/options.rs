@@ -1,6 +1,8 @@
+use encoding_rs::Encoding;
+use palomino_protocol::name::same;
 use serde::{Deserialize, Serialize};
 
-use crate::Result;
+use crate::{Error, Result};
 
 /// How the user wants a source read. What is left out is found from the source itself.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -38,11 +40,34 @@ impl Options {
     /// Finds what is wrong with the options themselves, without touching any source.
     pub fn check(&self) -> Result<()> {
         if self.no_header && self.header_line.is_some() {
-            return Err(crate::Error::Options(
-                "give --no-header or --header-line, not both".into(),
-            ));
+            return Err(Error::Options("give --no-header or --header-line, not both".into()));
         }
+        self.separator_byte()?;
+        self.known_encoding()?;
         Ok(())
+    }
+
+    pub(crate) fn separator_byte(&self) -> Result<Option<u8>> {
+        let byte = |text: &str| match (text, text.as_bytes()) {
+            ("tab" | "\\t", _) => Ok(b'\t'),
+            (_, &[byte]) if !b"\"\r\n".contains(&byte) => Ok(byte),
+            _ => Err(Error::Options(format!(
+                "--separator takes one ASCII character or 'tab', not '{text}'"
+            ))),
+        };
+        self.separator.as_deref().map(byte).transpose()
+    }
+
+    pub(crate) fn known_encoding(&self) -> Result<Option<&'static Encoding>> {
+        let find = |label: &str| {
+            let find = |label: &str| Encoding::for_label_no_replacement(label.as_bytes());
+            find(label).or_else(|| find(&label.replace('-', ""))).ok_or_else(|| {
+                Error::Options(format!(
+                    "--encoding takes a name such as utf-8, utf-16le or windows-1252, not '{label}'"
+                ))
+            })
+        };
+        self.encoding.as_deref().map(find).transpose()
     }
 }
 
@@ -83,4 +108,27 @@ pub struct Hints<'a> {
     pub headerless: bool,
     /// Whether a text names a known element. A first row of elements is data, not a header.
     pub is_element: Option<&'a dyn Fn(&str) -> bool>,
+}
+
+impl Hints<'_> {
+    /// Whether the text is an expected column name. A column's position is no name.
+    pub(crate) fn names(&self, text: &str) -> bool {
+        !text.is_empty()
+            && !is_position(text)
+            && self.columns.iter().any(|name| same(name.trim(), text))
+    }
+
+    /// Whether the caller asks for a column by its position.
+    pub(crate) fn has_positions(&self) -> bool {
+        self.columns.iter().any(|name| is_position(name))
+    }
+
+    pub(crate) fn knows(&self, text: &str) -> bool {
+        !text.is_empty() && self.is_element.is_some_and(|is_element| is_element(text))
+    }
+}
+
+/// Small numbers count columns; larger ones, such as years, name them.
+fn is_position(text: &str) -> bool {
+    text.parse::<u8>().is_ok()
 }

@@ -1,76 +1,194 @@
 use std::sync::Arc;
 
 use crate::batch::Batch;
-use crate::{Date, Error, Result};
+use crate::convention::{Convention, Readings, Spelling};
+use crate::table::Layout;
+use crate::{Date, Error, Result, Table, number};
+
+/// A batch, with the layout of the table that it came from.
+pub(crate) struct Block {
+    pub batch: Batch,
+    pub layout: Arc<Layout>,
+}
+
+impl Block {
+    #[inline]
+    fn get(&self, row: usize, column: usize) -> &str {
+        self.batch.fields(row).get(column).map_or("", |field| self.batch.read(*field))
+    }
+
+    fn text(&self, row: usize, column: usize) -> &str {
+        self.batch.original(row, column).unwrap_or_else(|| self.get(row, column))
+    }
+
+    #[inline]
+    fn is_number(&self, row: usize, column: usize) -> bool {
+        self.batch.fields(row).get(column).is_some_and(|field| field.is_number)
+    }
+
+    pub fn to_vec(&self, row: usize) -> Vec<String> {
+        let width = self.batch.width(row).max(self.layout.columns.len());
+        let field = |column| {
+            let respelt =
+                || self.respell::<f64>(row, column).or_else(|| self.respell::<Date>(row, column));
+            respelt().unwrap_or_else(|| self.text(row, column).to_owned())
+        };
+        (0..width).map(field).collect()
+    }
+
+    fn respell<T: Spelling>(&self, row: usize, column: usize) -> Option<String> {
+        let settled = self.layout.convention::<T>(column).get();
+        if !settled.is_power_of_two() || self.is_number(row, column) {
+            return None;
+        }
+        let readings = T::readings(self.get(row, column));
+        let (convention, value) = readings.under(settled).next()?;
+        readings.conflict(T::ALL).then(|| value.respell(convention))
+    }
+}
 
 /// One row, borrowed from its table. A column past the row's end reads as empty.
 #[derive(Clone, Copy)]
 pub struct Row<'a> {
-    pub(crate) batch: &'a Arc<Batch>,
+    pub(crate) table: &'a Table,
+    pub(crate) block: &'a Arc<Block>,
     pub(crate) index: usize,
 }
 
 impl<'a> Row<'a> {
     /// The line on which the row starts, from 1; for a database, the row's number.
+    #[inline]
     pub fn line(&self) -> u64 {
-        self.batch.rows[self.index].0
+        self.block.batch.line(self.index)
     }
 
     /// A field without the spaces around it. SQL's NULL is empty.
+    #[inline]
     pub fn get(&self, column: usize) -> &'a str {
-        self.text(column).trim()
+        self.block.get(self.index, column)
     }
 
     /// A field as the value of a text cell: it keeps spaces that stood inside quotes.
     pub fn text(&self, column: usize) -> &'a str {
-        self.batch.rows[self.index].1.get(column).map_or("", String::as_str)
+        self.block.text(self.index, column)
     }
 
     /// Every field, as [`get`](Self::get) gives it.
     pub fn fields(&self) -> impl ExactSizeIterator<Item = &'a str> + use<'a> {
-        self.batch.rows[self.index].1.iter().map(|field| field.trim())
+        let (block, index) = (self.block, self.index);
+        let width = block.batch.width(index).max(block.layout.columns.len());
+        (0..width).map(move |column| block.get(index, column))
     }
 
     /// A field as a finite number, by its column's convention; `None` if it is empty.
+    #[inline]
     pub fn number(&self, column: usize) -> Result<Option<f64>> {
-        self.parse(column, "is not a number", |text| {
-            fast_float2::parse(text).ok().filter(|number: &f64| number.is_finite())
-        })
+        if self.block.is_number(self.index, column) {
+            let number = number::plain(self.get(column));
+            return number.map(Some).ok_or_else(|| self.refuse(column, "is not a number".into()));
+        }
+        self.read(column)
     }
 
     /// A field as a date, by its column's convention; `None` if it is empty.
     pub fn date(&self, column: usize) -> Result<Option<Date>> {
-        self.parse(column, "is not a date", |text| text.parse().ok())
+        self.read(column)
     }
 
     /// Why the row must be refused, if it must: it has more fields than the header, say, or a key
     /// that was looked up has no match or several.
+    #[inline]
     pub fn problem(&self) -> Option<&'a str> {
-        None
+        let Block { batch, layout } = &**self.block;
+        if !layout.is_ragged && batch.width(self.index) > layout.columns.len() {
+            return Some(
+                "the row has too many fields; put quotes around a value that holds the separator",
+            );
+        }
+        batch.problem(self.index)
     }
 
     /// Keeps the row beyond the next one, without copying it.
+    #[inline]
     pub fn save(&self) -> SavedRow {
-        SavedRow { batch: Arc::clone(self.batch), index: self.index }
+        SavedRow { block: Arc::clone(self.block), index: self.index }
     }
 
-    fn parse<T>(
-        &self,
-        column: usize,
-        reason: &str,
-        read: fn(&str) -> Option<T>,
-    ) -> Result<Option<T>> {
+    #[inline]
+    fn read<T: Spelling>(&self, column: usize) -> Result<Option<T>> {
         let text = self.get(column);
         if text.is_empty() {
             return Ok(None);
         }
-        read(text).map(Some).ok_or_else(|| Error::Value {
-            name: self.batch.name.clone(),
-            line: self.line(),
-            column: self.batch.columns.get(column).cloned().unwrap_or_default(),
-            value: text.to_owned(),
-            reason: reason.to_owned(),
+        let convention = self.block.layout.convention::<T>(column);
+        if convention.get() == 0 {
+            convention.set(self.block.layout.given[T::SLOT].unwrap_or(T::ALL));
+        }
+        let set = convention.get();
+        let value = if set.is_power_of_two() {
+            T::read(text, set.trailing_zeros() as usize)
+        } else {
+            T::readings(text).agreed(set)
+        };
+        value.map_or_else(|| self.settle(column, convention), Ok).map(Some)
+    }
+
+    /// Reads a field that the conventions known so far do not agree on.
+    #[cold]
+    fn settle<T: Spelling>(&self, column: usize, convention: &Convention) -> Result<T> {
+        let (text, layout) = (self.get(column), &self.block.layout);
+        let readings: Readings<T> = T::readings(text);
+        if !readings.any() {
+            return Err(self.refuse(column, format!("is not a {}", T::NOUN)));
+        }
+        convention.learn::<T>(&self.block.batch, column);
+        if readings.conflict(convention.get()) {
+            let customary = T::customary(text, layout.prefers_point);
+            self.table.look_ahead(customary.is_some(), &|batch| {
+                convention.learn::<T>(batch, column);
+                !readings.conflict(convention.get())
+            })?;
+            if readings.conflict(convention.get()) {
+                let Some(customary) = customary else {
+                    let values: Vec<String> = readings
+                        .under(convention.get())
+                        .map(|reading| reading.1.to_string())
+                        .collect();
+                    return Err(
+                        self.ambiguous::<T>(column, format!("may be {}", values.join(" or ")))
+                    );
+                };
+                convention.assume(customary);
+            }
+        }
+        if let Some((_, value)) = readings.under(convention.get()).next() {
+            return Ok(value);
+        }
+        let (noun, option) = (T::NOUN, T::OPTION);
+        let spelling = T::CONVENTIONS[convention.get().trailing_zeros() as usize];
+        Err(match (layout.given[T::SLOT], convention.witness()) {
+            (Some(_), _) => self.refuse(column, format!("is not a {noun} by {option} {spelling}")),
+            (None, Some(line)) => self.refuse(
+                column,
+                format!("is not a {noun} as line {line} spells them ({option} {spelling})"),
+            ),
+            _ => self.ambiguous::<T>(column, format!("shows that earlier {noun}s were misread")),
         })
+    }
+
+    fn column_name(&self, column: usize) -> String {
+        self.block.layout.columns.get(column).cloned().unwrap_or_else(|| (column + 1).to_string())
+    }
+
+    fn refuse(&self, column: usize, reason: String) -> Error {
+        let (name, value) = (self.table.name().to_owned(), self.get(column).to_owned());
+        Error::Value { name, line: self.line(), column: self.column_name(column), value, reason }
+    }
+
+    fn ambiguous<T: Spelling>(&self, column: usize, reason: String) -> Error {
+        let (name, value) = (self.table.name().to_owned(), self.get(column).to_owned());
+        let column = self.column_name(column);
+        Error::Ambiguous { name, line: self.line(), column, value, reason, option: T::SETTLE }
     }
 }
 
@@ -78,26 +196,24 @@ impl<'a> Row<'a> {
 /// rows that it was read with, so keep those of a commit, not those of a file.
 #[derive(Clone)]
 pub struct SavedRow {
-    batch: Arc<Batch>,
+    block: Arc<Block>,
     index: usize,
 }
 
 impl SavedRow {
     /// As [`Row::line`].
     pub fn line(&self) -> u64 {
-        self.batch.rows[self.index].0
+        self.block.batch.line(self.index)
     }
 
     /// As [`Row::get`].
     pub fn get(&self, column: usize) -> &str {
-        Row { batch: &self.batch, index: self.index }.get(column)
+        self.block.get(self.index, column)
     }
 
     /// The fields for a reject file, at least one for each column. A number or date that only
     /// the rest of its column explained is spelt so that it reads the same alone.
     pub fn to_vec(&self) -> Vec<String> {
-        let mut fields = self.batch.rows[self.index].1.clone();
-        fields.resize(fields.len().max(self.batch.columns.len()), String::new());
-        fields
+        self.block.to_vec(self.index)
     }
 }

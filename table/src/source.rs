@@ -3,6 +3,10 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
+use crate::batch::Batch;
+use crate::feed::Feed;
+use crate::{Hints, Options, Result, file};
+
 /// Where rows come from. Nothing is read until [`Table::open`](crate::Table::open).
 pub struct Source {
     pub(crate) name: String,
@@ -60,6 +64,50 @@ impl Source {
             Kind::File(path) => Some(path),
             _ => None,
         }
+    }
+
+    pub(crate) fn open(self, options: &Options, hints: &Hints<'_>) -> Result<Opened> {
+        match self.kind {
+            Kind::File(path) => file::open_path(&self.name, &path, options, hints),
+            Kind::Reader(reader) => file::open(&self.name, reader, None, options, hints),
+            Kind::Rows(rows) => {
+                let feed = Feed::spawn(&self.name, move |sink| {
+                    let mut batch = Batch::default();
+                    for (line, row) in (1..).zip(rows) {
+                        for field in &row {
+                            batch.push_text(field);
+                        }
+                        batch.end_row(line);
+                        if batch.is_full() {
+                            sink.flush(&mut batch)?;
+                        }
+                    }
+                    sink.flush(&mut batch)
+                })?;
+                Ok(Opened { prefers_point: true, ..Opened::new(feed) })
+            }
+        }
+    }
+}
+
+/// Reads a source again from its first line.
+pub(crate) type Reopen = Box<dyn Fn() -> Result<Feed<Batch>> + Send>;
+
+/// A source whose rows have started to arrive.
+pub(crate) struct Opened {
+    pub feed: Feed<Batch>,
+    pub progress: Progress,
+    pub reopen: Option<Reopen>,
+    /// It may fall silent for any length of time.
+    pub is_live: bool,
+    /// Whoever writes such a source means `1.234` to be a fraction.
+    pub prefers_point: bool,
+}
+
+impl Opened {
+    pub fn new(feed: Feed<Batch>) -> Self {
+        let progress = Progress::default();
+        Self { feed, progress, reopen: None, is_live: false, prefers_point: false }
     }
 }
 

@@ -1,5 +1,7 @@
 use std::io::{self, BufWriter, Write};
 
+use crate::batch::clean;
+
 /// Writes comma-separated UTF-8 that a [`Table`](crate::Table) reads back unchanged.
 ///
 /// Text that a spreadsheet would run as a formula gets an apostrophe in front, which reading
@@ -29,7 +31,7 @@ impl<W: Write> Writer<W> {
         let guard = if needs_guard(text) { "'" } else { "" };
         // Quoting every usual separator keeps readers from splitting at another one.
         let special = |byte: u8| matches!(byte, b',' | b';' | b'|' | b'\t' | b'"' | b'\r' | b'\n');
-        if text.bytes().any(special) || text.trim().len() < text.len() {
+        if text.bytes().any(special) || clean(text) != text {
             write!(self.out, "\"{guard}{}\"", text.replace('"', "\"\""))
         } else {
             self.out.write_all(guard.as_bytes())?;

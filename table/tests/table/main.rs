@@ -1,0 +1,8 @@
+//! The crate as its users see it: sources in, rows out.
+
+mod layout;
+mod samples;
+mod streams;
+mod support;
+mod values;
+mod writing;
