@@ -148,5 +148,5 @@ error_codes! {
     RuleCycle = 8003, "rule has circular reference";
     CommitFailed = 9002, "Commit failed.";
     LicensesNotSupported = 12008, "license API not supported";
-    TooManyCells = 90001, "maximum cell count reached";
+    TooManyCells = 90001, "reached maximum cell count";
 }

@@ -42,6 +42,8 @@ wire_enum! {
         Attribute = 2,
         /// Holds an application's own settings; listed only on request.
         UserInfo = 3,
+        /// Shows the state of the server, and cannot be changed.
+        Virtual = 4,
     }
 }
 

@@ -1,0 +1,95 @@
+//! A cube: its description and its stored cells.
+
+use compact_str::CompactString;
+use palomino_protocol::{CubeId, DimensionId, ErrorCode, ObjectType, Status};
+
+use crate::Path;
+use crate::catalog::Named;
+use crate::model::token_after;
+use crate::store::Numbers;
+
+/// Cells over an ordered list of dimensions. A [`Reader`](crate::Reader) gives their values.
+#[derive(Clone, Debug)]
+pub struct Cube {
+    id: CubeId,
+    name: CompactString,
+    kind: ObjectType,
+    dimensions: Vec<DimensionId>,
+    pub(crate) status: Status,
+    data_token: u32,
+    pub(crate) numbers: Numbers,
+    /// See [`ElementEdit::SetTextLeafInBulk`](crate::ElementEdit::SetTextLeafInBulk).
+    pub(crate) dropped_but_counted: usize,
+    pub(crate) texts: imbl::OrdMap<Path, CompactString>,
+}
+
+impl Named for Cube {
+    const NOUN: &'static str = "cube";
+    const NOT_FOUND: ErrorCode = ErrorCode::CubeNotFound;
+    const NAME_IN_USE: ErrorCode = ErrorCode::CubeNameInUse;
+
+    fn name_mut(&mut self) -> &mut CompactString {
+        &mut self.name
+    }
+}
+
+impl Cube {
+    pub(crate) fn new(
+        id: CubeId,
+        name: &str,
+        kind: ObjectType,
+        dimensions: &[DimensionId],
+    ) -> Self {
+        Self {
+            id,
+            name: name.into(),
+            kind,
+            dimensions: dimensions.to_vec(),
+            status: Status::Saved,
+            data_token: 0,
+            numbers: Numbers::default(),
+            dropped_but_counted: 0,
+            texts: imbl::OrdMap::new(),
+        }
+    }
+
+    /// The id within its database.
+    pub fn id(&self) -> CubeId {
+        self.id
+    }
+
+    /// The name, as it was spelt when given.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// What the cube is for.
+    pub fn kind(&self) -> ObjectType {
+        self.kind
+    }
+
+    /// The dimensions, in the order of a path.
+    pub fn dimensions(&self) -> &[DimensionId] {
+        &self.dimensions
+    }
+
+    /// Whether cells changed since the cube was saved.
+    pub fn status(&self) -> Status {
+        self.status
+    }
+
+    /// Changes with the cube's cells.
+    pub fn data_token(&self) -> u32 {
+        self.data_token
+    }
+
+    /// How many numbers and texts are stored.
+    pub fn filled_cells(&self) -> usize {
+        self.numbers.sorted().len() + self.texts.len() + self.dropped_but_counted
+    }
+
+    pub(crate) fn mark_changed(&mut self) {
+        self.status = Status::Changed;
+        self.data_token = token_after(self.data_token);
+    }
+}

@@ -1,0 +1,13 @@
+//! The sizes past which the engine refuses a call.
+
+/// The dimensions of one cube.
+pub const DIMENSIONS_PER_CUBE: usize = 256;
+
+/// The cells of one area that is read whole. This is Palo's default.
+pub const CELLS_PER_AREA: usize = 20_000;
+
+/// The base cells that one call may fill by splashing. Scaling filled cells has no limit.
+pub const CELLS_PER_SPLASH: usize = 50_000_000;
+
+/// The pieces into which locked paths may cut the area of a splash.
+pub const PIECES_PER_SPLASH: usize = 20_000;

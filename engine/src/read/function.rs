@@ -1,0 +1,91 @@
+//! Average, count, maximum and minimum of the cells below each cell of an area.
+
+use std::ops::ControlFlow;
+
+use palomino_protocol::{ElementId, ErrorCode, Result};
+
+use super::walk::Walk;
+use super::{Cell, Reader, each_by_first_dimension};
+use crate::space::ascending;
+use crate::{Area, CellKind, Elements};
+
+/// What to make of the filled cells that a cell expands to. Weights play no part.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Function {
+    /// Their mean.
+    Average,
+    /// How many there are.
+    Count,
+    /// The greatest.
+    Maximum,
+    /// The least.
+    Minimum,
+}
+
+/// What an element stands for. A leaf always stands for itself.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Expansion {
+    /// The element itself.
+    Itself,
+    /// Its children.
+    Children,
+    /// The leaves under it.
+    Leaves,
+}
+
+impl Expansion {
+    fn of(self, id: ElementId, elements: &Elements) -> Vec<ElementId> {
+        let children = elements.get(id).map_or(&[][..], |element| element.children());
+        match self {
+            Self::Children if !children.is_empty() => {
+                children.iter().map(|&(child, _)| child).collect()
+            }
+            Self::Leaves => elements.leaves(id).ids.clone(),
+            _ => vec![id],
+        }
+    }
+}
+
+impl Reader<'_> {
+    /// As [`Reader::area`], but each cell is a function of the cells that it expands to.
+    pub fn area_function(
+        &self,
+        area: &Area,
+        function: Function,
+        expansions: &[Expansion],
+        mut visit: impl FnMut(&[ElementId], Cell) -> Result<()>,
+    ) -> Result<()> {
+        self.check_readable(area)?;
+        if expansions.len() != area.len() {
+            return Err(
+                ErrorCode::InvalidExpandType.because("expand needs an entry for each dimension")
+            );
+        }
+        each_by_first_dimension(area, |path, _| {
+            if self.space.kind(path)? == CellKind::Text {
+                return Err(ErrorCode::InvalidElementType.because("a function needs numeric cells"));
+            }
+            let places = self.space.dimensions().iter().zip(path).zip(expansions);
+            let expanded =
+                places.map(|((dimension, &id), expansion)| expansion.of(id, dimension.elements()));
+            visit(path, Cell::Number(self.summarise(&ascending(expanded.collect()), function)))
+        })
+    }
+
+    fn summarise(&self, area: &Area, function: Function) -> Option<f64> {
+        let (mut count, mut sum, mut most, mut least) = (0.0, 0.0, f64::MIN, f64::MAX);
+        let _ = self.walk(Walk { area, after: None, skip_empty: true }, |_, number| {
+            if let Some(number) = number {
+                (count, sum, most, least) =
+                    (count + 1.0, sum + number, most.max(number), least.min(number));
+            }
+            ControlFlow::Continue(())
+        });
+        (count > 0.0).then_some(match function {
+            Function::Average => sum / count,
+            Function::Count => count,
+            Function::Maximum => most,
+            Function::Minimum => least,
+        })
+    }
+}

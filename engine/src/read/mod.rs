@@ -1,0 +1,148 @@
+//! Reading cells: one, a list, an area, or an export in order.
+
+mod condition;
+mod export;
+mod function;
+mod totals;
+mod walk;
+
+use std::cell::OnceCell;
+use std::sync::Arc;
+
+use compact_str::CompactString;
+use palomino_protocol::{ElementId, ErrorCode, Result};
+
+pub use condition::Condition;
+pub use export::Export;
+pub use function::{Expansion, Function};
+
+use crate::space::{area_size, ascending, each_path};
+use crate::store::Sorted;
+use crate::{Area, CellKind, Cube, Database, Space, limits};
+
+/// Totals from a list are computed together if the area around them is at most this much larger.
+const AREA_PER_LISTED_TOTAL: usize = 16;
+
+/// What a cell reads as. A total is filled if any base cell under it is, even if it is 0.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Cell {
+    /// A numeric cell, filled or empty.
+    Number(Option<f64>),
+    /// A text cell, filled or empty.
+    Text(Option<CompactString>),
+}
+
+/// Reads the cells of one cube as they are in one model.
+#[derive(Debug)]
+pub struct Reader<'a> {
+    cube: &'a Cube,
+    space: Space<'a>,
+    numbers: OnceCell<Arc<Sorted>>,
+}
+
+impl<'a> Reader<'a> {
+    pub(crate) fn new(database: &'a Database, cube: &'a Cube) -> Result<Self> {
+        Ok(Self { cube, space: Space::new(database, cube)?, numbers: OnceCell::new() })
+    }
+
+    /// The cube's dimensions.
+    pub fn space(&self) -> &Space<'a> {
+        &self.space
+    }
+
+    /// The cell at a path.
+    pub fn cell(&self, path: &[ElementId]) -> Result<Cell> {
+        Ok(match self.space.kind(path)? {
+            CellKind::Base => Cell::Number(self.numbers().get(path)),
+            CellKind::Text => self.text(path),
+            CellKind::Consolidated => {
+                let area: Vec<_> = path.iter().map(std::slice::from_ref).collect();
+                Cell::Number(self.totals(&area).get(0))
+            }
+        })
+    }
+
+    /// The cells at some paths. Totals that lie close together share one pass over the cube.
+    pub fn cells<'p>(
+        &self,
+        paths: impl Iterator<Item = &'p [ElementId]> + Clone,
+    ) -> Vec<Result<Cell>> {
+        let is_total =
+            |path: &[ElementId]| matches!(self.space.kind(path), Ok(CellKind::Consolidated));
+        let mut area: Area = vec![Vec::new(); self.space.dimensions().len()];
+        for path in paths.clone().filter(|path| is_total(path)) {
+            area.iter_mut().zip(path).for_each(|(ids, &id)| ids.push(id));
+        }
+        let listed = area.first().map_or(0, Vec::len);
+        let area = ascending(area);
+        if listed < 2 || area_size(&area) > listed * AREA_PER_LISTED_TOTAL {
+            return paths.map(|path| self.cell(path)).collect();
+        }
+        let totals = self.totals(&area);
+        let index = |path: &[ElementId]| {
+            let places = area.iter().zip(path);
+            places.fold(0, |index, (ids, id)| {
+                index * ids.len() + ids.partition_point(|other| other < id)
+            })
+        };
+        paths
+            .map(|path| {
+                if is_total(path) {
+                    Ok(Cell::Number(totals.get(index(path))))
+                } else {
+                    self.cell(path)
+                }
+            })
+            .collect()
+    }
+
+    /// Visits all cells of an area, in the order of its lists, first dimension fastest.
+    pub fn area(
+        &self,
+        area: &Area,
+        mut visit: impl FnMut(&[ElementId], Cell) -> Result<()>,
+    ) -> Result<()> {
+        self.check_readable(area)?;
+        let totals = self.totals(area);
+        each_by_first_dimension(area, |path, index| match self.space.kind(path)? {
+            CellKind::Text => visit(path, self.text(path)),
+            _ => visit(path, Cell::Number(totals.get(index))),
+        })
+    }
+
+    fn check_readable(&self, area: &Area) -> Result<()> {
+        self.space.check_area(area)?;
+        if area_size(area) > limits::CELLS_PER_AREA {
+            let limit = limits::CELLS_PER_AREA;
+            let message =
+                format!("an area has at most {limit} cells; split it or use /cell/export");
+            return Err(ErrorCode::TooManyCells.because(message));
+        }
+        Ok(())
+    }
+
+    fn numbers(&self) -> &Sorted {
+        self.numbers.get_or_init(|| self.cube.numbers.sorted())
+    }
+
+    fn text(&self, path: &[ElementId]) -> Cell {
+        Cell::Text(self.cube.texts.get(path).cloned())
+    }
+}
+
+/// Visits each path, first dimension fastest, with its index among paths in ascending order of places.
+fn each_by_first_dimension(
+    area: &Area,
+    mut visit: impl FnMut(&[ElementId], usize) -> Result<()>,
+) -> Result<()> {
+    let places: Area = area.iter().rev().map(|ids| (0..ids.len() as u32).collect()).collect();
+    let mut path = vec![0; area.len()];
+    each_path(&places, |reversed| {
+        let mut index = 0;
+        for ((id, ids), &place) in path.iter_mut().zip(area).zip(reversed.iter().rev()) {
+            *id = ids[place as usize];
+            index = index * ids.len() + place as usize;
+        }
+        visit(&path, index)
+    })
+}

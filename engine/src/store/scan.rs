@@ -1,0 +1,280 @@
+//! Picking the cells of an area out of a chunk, one dimension at a time.
+
+use std::borrow::Cow;
+use std::sync::Arc;
+
+use palomino_protocol::ElementId;
+
+use super::Sorted;
+use super::keys::{Key, Keys};
+use super::layout::{Field, Layout, Words};
+use crate::dimension::{Elements, Leaves};
+
+/// A table with an entry for every id is worth building up to this many entries for each leaf in it.
+const ENTRIES_PER_LEAF: usize = 64;
+
+/// What a leaf adds to a cell's slot, and multiplies its weight by.
+#[derive(Clone, Copy, Debug)]
+pub struct Mark {
+    pub slot: u32,
+    pub weight: f64,
+}
+
+const MISS: Mark = Mark { slot: u32::MAX, weight: 0.0 };
+
+/// The leaves of one dimension that a scan lets through.
+#[derive(Debug)]
+pub struct Sieve<'a> {
+    /// In ascending order.
+    ids: Cow<'a, [ElementId]>,
+    marks: Marks,
+}
+
+#[derive(Debug)]
+enum Marks {
+    /// Every stored id passes, with this weight.
+    All(f64),
+    /// Every stored id from the first to the last passes, with this weight.
+    Range(f64),
+    /// A mark for each id from the first to the last.
+    Dense(Vec<Mark>),
+    /// A mark for each of the ids.
+    Sparse(Vec<Mark>),
+}
+
+impl<'a> Sieve<'a> {
+    /// Lets through the leaves with their weights, all to slot 0.
+    pub fn of(leaves: &'a Leaves, elements: &Elements) -> Self {
+        let ids = Cow::Borrowed(&leaves.ids[..]);
+        match leaves.solid {
+            Some(weight) if elements.is_all(leaves) => Self { ids, marks: Marks::All(weight) },
+            Some(weight) => Self { ids, marks: Marks::Range(weight) },
+            None => {
+                Self::marked(ids, leaves.weights.iter().map(|&weight| Mark { slot: 0, weight }))
+            }
+        }
+    }
+
+    /// Lets through ascending ids, each with its mark.
+    pub fn marked(ids: Cow<'a, [ElementId]>, marks: impl Iterator<Item = Mark>) -> Self {
+        let (first, last) = (ids.first().map_or(0, |id| *id), ids.last().map_or(0, |id| *id));
+        let span = (last - first) as usize + 1;
+        if span > ids.len() * ENTRIES_PER_LEAF + 1024 {
+            return Self { ids, marks: Marks::Sparse(marks.collect()) };
+        }
+        let mut table = vec![MISS; span];
+        for (id, mark) in ids.iter().zip(marks) {
+            table[(id - first) as usize] = mark;
+        }
+        Self { ids, marks: Marks::Dense(table) }
+    }
+
+    /// Lets through everything.
+    pub fn all() -> Self {
+        Self { ids: Cow::Borrowed(&[0, ElementId::MAX]), marks: Marks::All(1.0) }
+    }
+
+    fn has_any(&self, low: ElementId, high: ElementId) -> bool {
+        let next = self.ids.get(self.ids.partition_point(|&id| id < low));
+        matches!(self.marks, Marks::All(_)) || next.is_some_and(|&id| id <= high)
+    }
+}
+
+/// The rows of a chunk that a scan selected.
+#[derive(Debug, Default)]
+pub struct Hits {
+    rows: Vec<u16>,
+    /// One for each row, or none if all rows have `weight` and slot 0.
+    marks: Vec<Mark>,
+    weight: f64,
+}
+
+impl Hits {
+    pub fn is_empty(&self) -> bool {
+        self.rows.is_empty()
+    }
+
+    #[inline]
+    pub fn rows(&self) -> impl Iterator<Item = usize> {
+        self.rows.iter().map(|&row| usize::from(row))
+    }
+
+    /// Visits each selected cell's mark and value.
+    #[inline]
+    pub fn each(&self, values: &[f64], mut visit: impl FnMut(Mark, f64)) {
+        if self.marks.is_empty() {
+            self.rows().for_each(|row| visit(Mark { slot: 0, weight: self.weight }, values[row]));
+        } else {
+            self.rows().zip(&self.marks).for_each(|(row, &mark)| visit(mark, values[row]));
+        }
+    }
+
+    /// Adds each selected cell's weighted value to its slot. No slot that it touches stays `-0.0`.
+    pub fn add_to(&self, slots: &mut [f64], values: &[f64]) {
+        if !self.marks.is_empty() || self.rows.len() < 64 {
+            return self.each(values, |mark, value| {
+                slots[mark.slot as usize] += mark.weight * value + 0.0;
+            });
+        }
+        // Several running sums, so that no addition waits for the one before it.
+        let mut sums = [0.0; 8];
+        let (blocks, rest) = self.rows.as_chunks::<8>();
+        for rows in blocks.iter().map(|block| &block[..]).chain([rest]) {
+            sums.iter_mut().zip(rows).for_each(|(sum, &row)| *sum += values[usize::from(row)]);
+        }
+        slots[0] += self.weight * sums.iter().sum::<f64>() + 0.0;
+    }
+
+    /// Keeps the rows that `mark_of` has a mark for, and combines that with the mark they have.
+    #[inline]
+    fn refine(&mut self, mark_of: impl Fn(usize) -> Mark) {
+        self.marks.resize(self.rows.len(), Mark { slot: 0, weight: self.weight });
+        let (rows, mut kept) = (&mut self.rows[..], 0);
+        let marks = &mut self.marks[..rows.len()];
+        for at in 0..rows.len() {
+            let (row, old, new) = (rows[at], marks[at], mark_of(usize::from(rows[at])));
+            rows[kept] = row;
+            marks[kept] =
+                Mark { slot: old.slot.wrapping_add(new.slot), weight: old.weight * new.weight };
+            kept += usize::from(new.slot != MISS.slot);
+        }
+        self.rows.truncate(kept);
+        self.marks.truncate(kept);
+    }
+}
+
+/// A sieve for each dimension, prepared for the keys of one cube.
+#[derive(Debug)]
+pub struct Scan<'a> {
+    layout: Arc<Layout>,
+    sieves: Vec<Sieve<'a>>,
+    /// The corners of the box around the area; none if it can hold no stored cell.
+    corners: Option<(Words, Words)>,
+    /// The bit above each field of the head, if a field but the first has to be tested.
+    borrows: Option<u64>,
+    weight: f64,
+}
+
+impl<'a> Scan<'a> {
+    pub fn new(cells: &Sorted, sieves: Vec<Sieve<'a>>) -> Self {
+        let layout = cells.layout().clone();
+        let fields = || layout.fields.iter().zip(&sieves);
+        let bounds = fields().map(|(field, sieve)| {
+            let (&first, &last) = sieve.ids.first().zip(sieve.ids.last())?;
+            (first <= field.most()).then_some((first, last.min(field.most())))
+        });
+        let bounds: Option<(Vec<_>, Vec<_>)> = bounds.collect();
+        let corners = bounds
+            .filter(|_| cells.len() > 0)
+            .map(|(low, high)| (layout.pack(&low), layout.pack(&high)));
+        let head = || fields().filter(|(field, _)| field.word == 0);
+        let boxed = head().skip(1).any(|(_, sieve)| !matches!(sieve.marks, Marks::All(_)));
+        let borrows = boxed.then(|| head().map(|(field, _)| 1 << (field.shift + field.bits)).sum());
+        let weights = sieves.iter().map(|sieve| match sieve.marks {
+            Marks::All(weight) | Marks::Range(weight) => weight,
+            Marks::Dense(_) | Marks::Sparse(_) => 1.0,
+        });
+        Self { weight: weights.product(), layout, sieves, corners, borrows }
+    }
+
+    pub(super) fn is_empty(&self) -> bool {
+        self.corners.is_none()
+    }
+
+    pub(super) fn lowest(&self) -> &[u64] {
+        self.corners.as_ref().map_or(&[], |(lowest, _)| lowest)
+    }
+
+    pub(super) fn highest(&self) -> &[u64] {
+        self.corners.as_ref().map_or(&[], |(_, highest)| highest)
+    }
+
+    /// False if no key from `first` to `last` can be selected.
+    pub(super) fn may_select(&self, first: Key<'_>, last: Key<'_>) -> bool {
+        for (field, sieve) in self.layout.fields.iter().zip(&self.sieves) {
+            let (low, high) = (field.of(first), field.of(last));
+            let any = sieve.has_any(low, high);
+            if !any || low != high {
+                return any;
+            }
+        }
+        true
+    }
+
+    pub(super) fn select(&self, keys: &Keys, hits: &mut Hits) {
+        hits.rows.clear();
+        hits.marks.clear();
+        hits.weight = self.weight;
+        let (lowest, highest) = (Key::from_words(self.lowest()), Key::from_words(self.highest()));
+        let start = if keys.get(0) < lowest { keys.count_below(lowest) } else { 0 };
+        let end =
+            if keys.get(keys.len() - 1) > highest { keys.count_up_to(highest) } else { keys.len() };
+        match self.borrows {
+            Some(borrows) => {
+                rows_in_box(
+                    &keys.heads[start..end],
+                    start,
+                    [lowest.head, highest.head, borrows],
+                    &mut hits.rows,
+                );
+            }
+            None => hits.rows.extend(start as u16..end as u16),
+        }
+        for (&field, sieve) in self.layout.fields.iter().zip(&self.sieves) {
+            if field.word == 0 {
+                sieve.refine(hits, field, |row| keys.heads[row]);
+            } else {
+                sieve.refine(hits, field, |row| keys.tail(row)[field.word - 1]);
+            }
+        }
+    }
+}
+
+impl Sieve<'_> {
+    #[inline]
+    fn refine(&self, hits: &mut Hits, field: Field, word_of: impl Fn(usize) -> u64) {
+        let (Some(&first), Some(&last)) = (self.ids.first(), self.ids.last()) else { return };
+        let id_of = |row| field.extract(word_of(row));
+        match &self.marks {
+            Marks::All(_) => {}
+            Marks::Range(_) if field.word == 0 => {}
+            Marks::Range(_) => hits.refine(|row| {
+                if (first..=last).contains(&id_of(row)) {
+                    Mark { slot: 0, weight: 1.0 }
+                } else {
+                    MISS
+                }
+            }),
+            Marks::Dense(table) => {
+                hits.refine(|row| {
+                    *table.get(id_of(row).wrapping_sub(first) as usize).unwrap_or(&MISS)
+                });
+            }
+            Marks::Sparse(marks) => {
+                hits.refine(|row| self.ids.binary_search(&id_of(row)).map_or(MISS, |at| marks[at]));
+            }
+        }
+    }
+}
+
+/// Lists the rows whose every field lies between that of `lowest` and that of `highest`.
+///
+/// A whole-word subtraction borrows across a field's upper edge exactly when that field, or one
+/// below it, is too small. So two subtractions test all dimensions at once, several keys at a time.
+#[multiversion::multiversion(targets("x86_64+avx2+bmi1"))]
+fn rows_in_box(heads: &[u64], first_row: usize, bounds: [u64; 3], rows: &mut Vec<u16>) {
+    let [lowest, highest, borrows] = bounds;
+    for (block, base) in heads.chunks(64).zip((first_row..).step_by(64)) {
+        let mut inside = 0_u64;
+        for (bit, &head) in block.iter().enumerate() {
+            let below = head ^ lowest ^ head.wrapping_sub(lowest);
+            let above = head ^ highest ^ highest.wrapping_sub(head);
+            inside |= u64::from((below | above) & borrows == 0) << bit;
+        }
+        rows.extend((0..inside.count_ones()).map(|_| {
+            let row = base as u16 + inside.trailing_zeros() as u16;
+            inside &= inside - 1;
+            row
+        }));
+    }
+}

@@ -1,0 +1,128 @@
+//! Changing the cells of a cube: writing, splashing and clearing.
+
+mod clear;
+mod region;
+mod splash;
+
+use palomino_protocol::{ElementId, Error, ErrorCode, Result, SplashMode, Value, name};
+
+use crate::space::contains;
+use crate::store::{Batch, Numbers};
+use crate::{CellChange, CellKind, Cube, Space, Writes, limits};
+use region::Block;
+
+/// Adding less than this cannot overflow, so the cell need not be read first.
+const SAFE_ADDEND: f64 = 1e290;
+
+/// How many writes are gathered before the store gets them.
+const BATCH_CELLS: usize = 1 << 16;
+
+impl Cube {
+    pub(crate) fn change(&mut self, space: &Space<'_>, change: &CellChange) -> Result<()> {
+        match change {
+            CellChange::Write(writes) => self.write(space, writes),
+            CellChange::Clear(area) => self.clear(space, area),
+            CellChange::ClearAll => {
+                self.clear_all();
+                Ok(())
+            }
+        }
+    }
+
+    fn write(&mut self, space: &Space<'_>, writes: &Writes) -> Result<()> {
+        if writes.add && matches!(writes.splash, SplashMode::Add | SplashMode::Set) {
+            return Err(
+                ErrorCode::InvalidSplashMode.because("add=1 goes only with splash=0 or splash=1")
+            );
+        }
+        let width = space.dimensions().len();
+        if writes.paths.len() != writes.values.len() * width {
+            return Err(ErrorCode::InvalidCoordinates.because("each value needs one whole path"));
+        }
+        let mut writer = Writer::new(&mut self.numbers, space, writes)?;
+        for (path, value) in writes.paths.chunks(width).zip(&writes.values) {
+            match (space.kind(path)?, value) {
+                (CellKind::Text, Value::Text(text)) if text.is_empty() => {
+                    drop(self.texts.remove(path));
+                }
+                (CellKind::Text, Value::Text(text)) => {
+                    name::check_text(text)?;
+                    self.texts.insert(path.into(), text.into());
+                }
+                (CellKind::Base, &Value::Number(number)) if number.is_finite() => {
+                    writer.write_base(path, number)?;
+                }
+                (CellKind::Consolidated, &Value::Number(number)) if number.is_finite() => {
+                    writer.splash(path, number)?;
+                }
+                (kind, value) => {
+                    let wanted = if kind == CellKind::Text { "text" } else { "a finite number" };
+                    return Err(ErrorCode::ConversionFailed
+                        .because(format!("the cell holds {wanted}, not {value}")));
+                }
+            }
+        }
+        writer.flush();
+        Ok(())
+    }
+}
+
+/// Writes the numbers of one call.
+struct Writer<'a> {
+    numbers: &'a mut Numbers,
+    batch: Batch,
+    space: &'a Space<'a>,
+    splash: SplashMode,
+    add: bool,
+    locks: Vec<Block>,
+    /// How many more cells the call may fill by splashing.
+    room: usize,
+}
+
+impl<'a> Writer<'a> {
+    fn new(numbers: &'a mut Numbers, space: &'a Space<'a>, writes: &Writes) -> Result<Self> {
+        let locks =
+            writes.locked.iter().map(|path| space.kind(path).map(|_| Block(space.leaves(path))));
+        let bounds: Vec<_> =
+            space.dimensions().iter().map(|dimension| dimension.elements().next_id()).collect();
+        Ok(Self {
+            locks: locks.collect::<Result<_>>()?,
+            batch: numbers.batch(&bounds),
+            numbers,
+            space,
+            splash: writes.splash,
+            add: writes.add,
+            room: limits::CELLS_PER_SPLASH,
+        })
+    }
+
+    #[inline]
+    fn write_base(&mut self, path: &[ElementId], number: f64) -> Result<()> {
+        if self.locks.iter().any(|lock| contains(&lock.ids(), path)) {
+            return Err(ErrorCode::InvalidCoordinates.because("the cell is among the locked paths"));
+        }
+        self.put(path, number, self.add)
+    }
+
+    #[inline]
+    fn put(&mut self, path: &[ElementId], number: f64, add: bool) -> Result<()> {
+        if add && number.abs() > SAFE_ADDEND {
+            self.flush();
+            finite(self.numbers.sorted().get(path).unwrap_or(0.0) + number)?;
+        }
+        self.batch.push(path, number, add);
+        if self.batch.len() >= BATCH_CELLS {
+            self.flush();
+        }
+        Ok(())
+    }
+
+    fn flush(&mut self) {
+        self.numbers.write(&mut self.batch);
+    }
+}
+
+fn finite(number: f64) -> Result<f64, Error> {
+    let overflow = || ErrorCode::ConversionFailed.because("the result is too large for a cell");
+    number.is_finite().then_some(number).ok_or_else(overflow)
+}

@@ -1,0 +1,115 @@
+//! Spreading a number that is written to a consolidated cell over the base cells under it.
+
+use palomino_protocol::{ElementId, ErrorCode, Result, SplashMode};
+
+use super::region::{Block, Region};
+use super::{Writer, finite};
+use crate::dimension::snap_to_zero;
+use crate::limits;
+use crate::space::{area_size, each_path};
+
+/// What the stored cells of some blocks come to.
+#[derive(Clone, Copy, Default)]
+struct Tally {
+    /// The weighted sum.
+    sum: f64,
+    /// The sum of the absolute values of its terms.
+    magnitude: f64,
+    /// The greatest absolute value of a cell.
+    largest: f64,
+}
+
+impl Tally {
+    #[inline]
+    fn and(self, other: Self) -> Self {
+        let largest = if other.largest > self.largest { other.largest } else { self.largest };
+        Self { sum: self.sum + other.sum, magnitude: self.magnitude + other.magnitude, largest }
+    }
+}
+
+impl Writer<'_> {
+    pub(super) fn splash(&mut self, path: &[ElementId], value: f64) -> Result<()> {
+        if self.splash == SplashMode::Disable {
+            return Err(ErrorCode::SplashDisabled.because("the cell is consolidated, and splash=0"));
+        }
+        let region = Region::new(Block(self.space.leaves(path)), &self.locks)?;
+        if region.free.is_empty() {
+            return Err(
+                ErrorCode::InvalidCoordinates.because("all base cells of the cell are locked")
+            );
+        }
+        match self.splash {
+            _ if value == 0.0 && (self.add || self.splash == SplashMode::Add) => {}
+            _ if value == 0.0 => self.scale(&region.free, 0.0),
+            SplashMode::Add => self.fill(&region.free, value, true)?,
+            SplashMode::Set => self.fill(&region.free, value, false)?,
+            SplashMode::Default | SplashMode::Disable => self.reach(&region, value)?,
+        }
+        Ok(())
+    }
+
+    /// Changes the free cells so that the total reads `value`, or grows by it.
+    fn reach(&mut self, region: &Region, value: f64) -> Result<()> {
+        let free = self.tally(&region.free);
+        let sum = snap_to_zero(finite(free.sum)?, free.magnitude);
+        let goal = if self.add {
+            snap_to_zero(value + sum, value.abs())
+        } else {
+            snap_to_zero(value - self.tally(&region.locked).sum, value.abs())
+        };
+        if sum != 0.0 {
+            finite(free.largest * (goal / sum))?;
+            self.scale(&region.free, goal / sum);
+            return Ok(());
+        }
+        let weights = region.free.iter().map(Block::weight);
+        let weight = snap_to_zero(weights.clone().sum(), weights.map(f64::abs).sum());
+        if weight == 0.0 {
+            let message = "both the values and the weights under the cell add up to 0; write its base cells instead";
+            return Err(ErrorCode::SplashNotPossible.because(message));
+        }
+        if goal == 0.0 {
+            self.scale(&region.free, 0.0);
+            return Ok(());
+        }
+        self.fill(&region.free, finite(goal / finite(weight)?)?, false)
+    }
+
+    fn tally(&mut self, blocks: &[Block]) -> Tally {
+        self.flush();
+        let cells = self.numbers.sorted();
+        let parts = blocks.iter().flat_map(|block| {
+            cells.fold(&block.scan(&cells, self.space), Tally::default, |tally, hits, values| {
+                let mut chunk = Tally::default();
+                hits.each(values, |mark, value| {
+                    let term = mark.weight * value;
+                    chunk =
+                        chunk.and(Tally { sum: term, magnitude: term.abs(), largest: value.abs() });
+                });
+                *tally = tally.and(chunk);
+            })
+        });
+        parts.fold(Tally::default(), Tally::and)
+    }
+
+    fn scale(&mut self, blocks: &[Block], factor: f64) {
+        self.flush();
+        let cells = self.numbers.sorted_mut();
+        for block in blocks {
+            cells.scale(&block.scan(cells, self.space), factor);
+        }
+    }
+
+    fn fill(&mut self, blocks: &[Block], value: f64, add: bool) -> Result<()> {
+        let size =
+            blocks.iter().map(|block| area_size(&block.ids())).fold(0, usize::saturating_add);
+        self.room = self.room.checked_sub(size).ok_or_else(|| {
+            let limit = limits::CELLS_PER_SPLASH;
+            ErrorCode::TooManyCells
+                .because(format!("a call may fill at most {limit} cells; splash on lower totals"))
+        })?;
+        blocks
+            .iter()
+            .try_for_each(|block| each_path(&block.ids(), |path| self.put(path, value, add)))
+    }
+}
