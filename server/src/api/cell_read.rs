@@ -1,0 +1,98 @@
+//! The calls under `/cell/` that read.
+
+use palomino_engine::{Cell, Expansion, Export, Function, Reader};
+use palomino_protocol::{ElementId, ErrorCode, Result, list};
+
+use super::args::{self, missing};
+use super::cell_rows::CellRows;
+use super::{Call, Reply, paths};
+
+fn open<'a>(call: &Call<'a>, show_path: bool) -> Result<(Reader<'a>, CellRows<'a>)> {
+    let (database, cube) = call.cube()?;
+    Ok((
+        call.model.reader(database.id(), cube.id())?,
+        CellRows::new(call, database, cube, show_path)?,
+    ))
+}
+
+pub fn value(call: &Call<'_>) -> Result<Reply> {
+    let (reader, mut rows) = open(call, false)?;
+    let path = paths::required_path(call.args, reader.space())?;
+    rows.cell(&path, &reader.cell(&path)?);
+    Ok(rows.reply)
+}
+
+pub fn values(call: &Call<'_>) -> Result<Reply> {
+    let (reader, mut rows) = open(call, false)?;
+    let ids = paths::paths(call.args, reader.space(), |_| Ok(()))?;
+    let paths = ids.chunks(reader.space().dimensions().len());
+    for (path, cell) in paths.clone().zip(reader.cells(paths)) {
+        match cell {
+            Ok(cell) => rows.cell(path, &cell),
+            Err(_) => rows.error(ErrorCode::InvalidCoordinates),
+        }
+    }
+    Ok(rows.reply)
+}
+
+pub fn area(call: &Call<'_>) -> Result<Reply> {
+    let (reader, mut rows) = open(call, true)?;
+    let area =
+        paths::area(call.args, reader.space())?.ok_or_else(|| missing("area or name_area"))?;
+    let print = |path: &[ElementId], cell: Cell| {
+        rows.cell(path, &cell);
+        Ok(())
+    };
+    match (call.args.integer("function"), call.args.get("expand")) {
+        (None, None) => reader.area(&area, print),
+        (Some(number), Some(expand)) => {
+            let function = function(number)?;
+            let expansions =
+                list::split(expand, b',').map(expansion).collect::<Result<Vec<_>>>()?;
+            reader.area_function(&area, function, &expansions, print)
+        }
+        _ => Err(missing("both function and expand, or neither")),
+    }?;
+    Ok(rows.reply)
+}
+
+fn function(number: u32) -> Result<Function> {
+    match number {
+        1 => Ok(Function::Average),
+        2 => Ok(Function::Count),
+        3 => Ok(Function::Maximum),
+        4 => Ok(Function::Minimum),
+        _ => Err(ErrorCode::InvalidAreaFunction
+            .because("function is 1 (average), 2 (count), 3 (maximum) or 4 (minimum)")),
+    }
+}
+
+fn expansion(number: &[u8]) -> Result<Expansion> {
+    match args::integer(number) {
+        1 => Ok(Expansion::Itself),
+        2 => Ok(Expansion::Children),
+        4 => Ok(Expansion::Leaves),
+        _ => Err(ErrorCode::InvalidExpandType
+            .because("expand is 1 (itself), 2 (children) or 4 (leaves)")),
+    }
+}
+
+pub fn export(call: &Call<'_>) -> Result<Reply> {
+    let (reader, mut rows) = open(call, true)?;
+    let condition = call.args.text("condition", ErrorCode::ConversionFailed)?;
+    let (only_numbers, only_texts) =
+        (call.args.integer("type") == Some(1), call.args.integer("type") == Some(2));
+    let export = Export {
+        area: paths::area(call.args, reader.space())?,
+        after: paths::path(call.args, reader.space())?,
+        block_size: call.args.integer("blocksize").unwrap_or(1000) as usize,
+        base: !only_texts,
+        consolidated: !call.args.flag("base_only"),
+        texts: !only_numbers,
+        skip_empty: call.args.flag_or("skip_empty", true),
+        condition: (!condition.is_empty()).then(|| condition.parse()).transpose()?,
+    };
+    let progress = reader.export(&export, |path, cell| rows.cell(path, &cell))?;
+    rows.reply.rows.integer(progress).integer(1000).end();
+    Ok(rows.reply)
+}

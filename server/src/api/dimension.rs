@@ -1,0 +1,119 @@
+//! The calls under `/dimension/`.
+
+use palomino_engine::{Database, DatabaseChange, Dimension, ElementEdit};
+use palomino_protocol::{ElementId, ErrorCode, Result, list};
+
+use super::{Call, Reply, args};
+
+pub fn info(call: &Call<'_>) -> Result<Reply> {
+    let (database, dimension) = call.dimension()?;
+    Ok(describe(call, database, dimension))
+}
+
+pub fn cubes(call: &Call<'_>) -> Result<Reply> {
+    let (database, dimension) = call.dimension()?;
+    let shown = database
+        .cubes_over(dimension.id())
+        .filter(|cube| call.args.shows(cube.kind(), "show_info"));
+    Reply::about_database(database).cubes(call, database, shown)
+}
+
+pub fn element(call: &Call<'_>) -> Result<Reply> {
+    let (_, dimension) = call.dimension()?;
+    let position = call.args.integer("position").unwrap_or(0);
+    let element = dimension.elements().at(position).ok_or_else(|| {
+        let message = format!("dimension {:?} has no position {position}", dimension.name());
+        ErrorCode::InvalidPosition.because(message)
+    })?;
+    Ok(Reply::about_dimension(dimension).elements(call, [element]))
+}
+
+pub fn elements(call: &Call<'_>) -> Result<Reply> {
+    let (_, dimension) = call.dimension()?;
+    let ids = listed_ids(call, dimension)?;
+    let mut limit =
+        list::split(call.args.get("limit").unwrap_or_default(), b',').map(args::integer);
+    let mut start = limit.next().unwrap_or(0) as usize;
+    let count = limit.next().unwrap_or(u32::MAX) as usize;
+    let mut reply = Reply::about_dimension(dimension);
+    if count == 0 {
+        reply.rows.verbatim(format!("{}\n", ids.len()).as_bytes());
+        return Ok(reply);
+    }
+    if call.args.flag("mode") {
+        let hidden_elements = 0;
+        reply.rows.integer(hidden_elements).end();
+    }
+    if let Some(wanted) = call.args.id("element") {
+        let found = (start..ids.len()).find(|&at| ids[at] == wanted);
+        let missing = || {
+            ErrorCode::ElementNotFound
+                .because(format!("the element {wanted} is not in that part of the list"))
+        };
+        start = found.ok_or_else(missing)? / count * count;
+        reply.rows.integer(start as u32).end();
+    }
+    Ok(reply.elements(
+        call,
+        ids.iter().skip(start).take(count).filter_map(|&id| dimension.elements().get(id)),
+    ))
+}
+
+/// All elements, the roots, or the children of one.
+fn listed_ids(call: &Call<'_>, dimension: &Dimension) -> Result<Vec<ElementId>> {
+    let elements = dimension.elements();
+    Ok(match call.args.get("parent") {
+        None => elements.ids().collect(),
+        Some([]) => elements
+            .iter()
+            .filter(|element| element.parents().is_empty())
+            .map(|root| root.id())
+            .collect(),
+        Some(parent) => dimension
+            .element(args::id(parent))?
+            .children()
+            .iter()
+            .map(|&(child, _)| child)
+            .collect(),
+    })
+}
+
+pub fn create(call: &Call<'_>) -> Result<Reply> {
+    let (database, name) = (call.database()?, new_name(call)?);
+    let change =
+        DatabaseChange::CreateDimension { name: name.clone(), kind: call.args.object_type() };
+    let database = call.restructure(database, change)?;
+    Ok(describe(call, &database, database.dimension_named(&name)?))
+}
+
+pub fn rename(call: &Call<'_>) -> Result<Reply> {
+    let (database, dimension) = call.dimension()?;
+    let database = call
+        .restructure(database, DatabaseChange::RenameDimension(dimension.id(), new_name(call)?))?;
+    Ok(describe(call, &database, database.dimension(dimension.id())?))
+}
+
+pub fn clear(call: &Call<'_>) -> Result<Reply> {
+    let (database, dimension) = call.dimension()?;
+    let edit = call.args.integer("type").map_or(ElementEdit::Clear, |kind| {
+        let doomed = dimension.elements().iter().filter(|element| element.kind().number() == kind);
+        ElementEdit::Destroy(doomed.map(|element| element.id()).collect())
+    });
+    let database =
+        call.restructure(database, DatabaseChange::Elements(dimension.id(), vec![edit]))?;
+    Ok(describe(call, &database, database.dimension(dimension.id())?))
+}
+
+pub fn destroy(call: &Call<'_>) -> Result<Reply> {
+    let (database, dimension) = call.dimension()?;
+    let database = call.restructure(database, DatabaseChange::DestroyDimension(dimension.id()))?;
+    Ok(Reply::about_database(&database).done())
+}
+
+fn new_name(call: &Call<'_>) -> Result<String> {
+    args::utf8(call.args.required("new_name")?, ErrorCode::InvalidDimensionName).map(str::to_owned)
+}
+
+fn describe(call: &Call<'_>, database: &Database, dimension: &Dimension) -> Reply {
+    Reply::about_dimension(dimension).dimensions(call, database, [dimension])
+}

@@ -1,0 +1,217 @@
+//! The calls under `/element/`.
+
+use std::collections::HashSet;
+
+use palomino_engine::{Child, DatabaseChange, Dimension, ElementEdit, ElementRef};
+use palomino_protocol::{ElementId, ElementType, ErrorCode, Result, list, name};
+
+use super::args::{self, missing};
+use super::children::Groups;
+use super::{Call, Reply};
+
+pub fn info(call: &Call<'_>) -> Result<Reply> {
+    let (_, dimension) = call.dimension()?;
+    Ok(Reply::about_dimension(dimension).elements(call, [call.element(dimension)?]))
+}
+
+pub fn create(call: &Call<'_>) -> Result<Reply> {
+    let (_, dimension) = call.dimension()?;
+    let (id, kind) = (dimension.elements().next_id(), element_type(call.args.integer("type"))?);
+    let mut edits = vec![creation(new_name(call)?, kind)];
+    if kind == ElementType::Consolidated {
+        edits.push(ElementEdit::SetChildren(id.into(), children(call)?));
+    }
+    edit_one(call, id, edits)
+}
+
+pub fn create_bulk(call: &Call<'_>) -> Result<Reply> {
+    let (_, dimension) = call.dimension()?;
+    let names: Vec<_> = list::quoted(call.args.required("name_elements")?, b',').collect();
+    let kinds = element_types(call, names.len())?;
+    let groups = match call.args.get("types") {
+        Some(_) => Some(Groups::by_later_name(call.args)?),
+        None if kinds.contains(&ElementType::Consolidated) => {
+            Some(Groups::existing(call.args, dimension)?)
+        }
+        None => None,
+    };
+    let children = groups.map(|groups| children_of_many(call, groups, &kinds)).transpose()?;
+    let creations =
+        names.iter().zip(&kinds).map(|(name, &kind)| Ok(creation(valid_name(name)?, kind)));
+    let mut edits = creations.collect::<Result<Vec<_>>>()?;
+    let ids = dimension.elements().next_id()..ElementId::MAX;
+    for ((id, kind), children) in ids.zip(kinds).zip(children.unwrap_or_default()) {
+        match kind {
+            ElementType::Consolidated => edits.push(ElementEdit::SetChildren(id.into(), children)),
+            _ if children.is_empty() => {}
+            _ => return Err(ErrorCode::InvalidElementType.because("only type 4 can have children")),
+        }
+    }
+    edit_many(call, edits)
+}
+
+pub fn replace(call: &Call<'_>) -> Result<Reply> {
+    let (_, dimension) = call.dimension()?;
+    let kind = element_type(call.args.integer("type"))?;
+    let (id, mut edits) = if let Ok(element) = call.element(dimension) {
+        (element.id(), Vec::new())
+    } else {
+        let name = call.args.get("new_name").or(call.args.get("name_element")).unwrap_or_default();
+        (dimension.elements().next_id(), vec![creation(valid_name(name)?, kind)])
+    };
+    let has_children = kind == ElementType::Consolidated && call.args.get("children") != Some(b"");
+    edits.push(redefinition(
+        id.into(),
+        kind,
+        if has_children { children(call)? } else { Vec::new() },
+    ));
+    edit_one(call, id, edits)
+}
+
+pub fn replace_bulk(call: &Call<'_>) -> Result<Reply> {
+    let (_, dimension) = call.dimension()?;
+    let (mut edits, mut created) = (Vec::new(), HashSet::new());
+    let elements = listed(call, dimension, |name| {
+        if dimension.elements().id_of(name).is_none() && created.insert(name::fold(name)) {
+            edits.push(ElementEdit::numeric(name));
+        }
+        Ok(ElementRef::from(name))
+    })?;
+    let kinds = element_types(call, elements.len())?;
+    let children = if kinds.contains(&ElementType::Consolidated) {
+        children_of_many(call, Groups::by_id(call.args), &kinds)?
+    } else {
+        vec![Vec::new(); kinds.len()]
+    };
+    let definitions = elements.into_iter().zip(kinds).zip(children);
+    edits.extend(definitions.map(|((element, kind), children)| match kind {
+        ElementType::Text => ElementEdit::SetTextLeafInBulk(element),
+        _ => redefinition(element, kind, children),
+    }));
+    edit_many(call, edits)
+}
+
+pub fn append(call: &Call<'_>) -> Result<Reply> {
+    let id = call.element(call.dimension()?.1)?.id();
+    edit_one(call, id, vec![ElementEdit::Append(id.into(), children(call)?)])
+}
+
+pub fn rename(call: &Call<'_>) -> Result<Reply> {
+    let id = call.element(call.dimension()?.1)?.id();
+    edit_one(call, id, vec![ElementEdit::Rename(id, new_name(call)?.to_owned())])
+}
+
+pub fn move_one(call: &Call<'_>) -> Result<Reply> {
+    let id = call.element(call.dimension()?.1)?.id();
+    edit_one(
+        call,
+        id,
+        vec![ElementEdit::Move(vec![(id, call.args.integer("position").unwrap_or(0))])],
+    )
+}
+
+pub fn move_bulk(call: &Call<'_>) -> Result<Reply> {
+    let ids = listed_ids(call)?;
+    let positions: Vec<_> =
+        list::split(call.args.required("positions")?, b',').map(args::integer).collect();
+    if positions.len() != ids.len() {
+        return Err(missing("one position for each element"));
+    }
+    edit_many(call, vec![ElementEdit::Move(ids.into_iter().zip(positions).collect())])
+}
+
+pub fn destroy(call: &Call<'_>) -> Result<Reply> {
+    edit_many(call, vec![ElementEdit::Destroy(vec![call.element(call.dimension()?.1)?.id()])])
+}
+
+pub fn destroy_bulk(call: &Call<'_>) -> Result<Reply> {
+    edit_many(call, vec![ElementEdit::Destroy(listed_ids(call)?)])
+}
+
+fn edit(call: &Call<'_>, edits: Vec<ElementEdit>) -> Result<Dimension> {
+    let (database, dimension) = call.dimension()?;
+    let database = call.restructure(database, DatabaseChange::Elements(dimension.id(), edits))?;
+    database.dimension(dimension.id()).cloned()
+}
+
+fn edit_one(call: &Call<'_>, id: ElementId, edits: Vec<ElementEdit>) -> Result<Reply> {
+    let dimension = edit(call, edits)?;
+    Ok(Reply::about_dimension(&dimension).elements(call, [dimension.element(id)?]))
+}
+
+fn edit_many(call: &Call<'_>, edits: Vec<ElementEdit>) -> Result<Reply> {
+    Ok(Reply::about_dimension(&edit(call, edits)?).done())
+}
+
+fn creation(name: &str, kind: ElementType) -> ElementEdit {
+    ElementEdit::Create { name: name.into(), text: kind == ElementType::Text }
+}
+
+fn redefinition(element: ElementRef, kind: ElementType, children: Vec<Child>) -> ElementEdit {
+    match kind {
+        ElementType::Consolidated => ElementEdit::SetChildren(element, children),
+        leaf => ElementEdit::SetLeaf { element, text: leaf == ElementType::Text },
+    }
+}
+
+fn children(call: &Call<'_>) -> Result<Vec<Child>> {
+    Groups::by_id_or_name(call.args, |name| Ok(name.into()))?.single(call.args)
+}
+
+fn children_of_many(
+    call: &Call<'_>,
+    groups: Groups,
+    kinds: &[ElementType],
+) -> Result<Vec<Vec<Child>>> {
+    if groups.is_absent() && kinds.contains(&ElementType::Consolidated) {
+        return Err(missing("children for the elements of type 4"));
+    }
+    groups.weighted(call.args, kinds.len())
+}
+
+/// The elements that `elements` or `name_elements` lists.
+fn listed<T: From<ElementId>>(
+    call: &Call<'_>,
+    dimension: &Dimension,
+    mut by_name: impl FnMut(&str) -> Result<T>,
+) -> Result<Vec<T>> {
+    if let Some(ids) = call.args.get("elements") {
+        return list::split(ids, b',')
+            .map(|id| Ok(dimension.element(args::id(id))?.id().into()))
+            .collect();
+    }
+    let names =
+        call.args.get("name_elements").ok_or_else(|| missing("elements or name_elements"))?;
+    list::quoted(names, b',').map(|name| by_name(valid_name(&name)?)).collect()
+}
+
+fn listed_ids(call: &Call<'_>) -> Result<Vec<ElementId>> {
+    let (_, dimension) = call.dimension()?;
+    listed(call, dimension, |name| dimension.element_id(name))
+}
+
+fn element_type(number: Option<u32>) -> Result<ElementType> {
+    number.and_then(ElementType::from_number).ok_or_else(|| {
+        ErrorCode::InvalidElementType
+            .because("the type is 1 (numeric), 2 (string) or 4 (consolidated)")
+    })
+}
+
+fn element_types(call: &Call<'_>, count: usize) -> Result<Vec<ElementType>> {
+    let Some(types) = call.args.get("types") else {
+        return Ok(vec![element_type(call.args.integer("type"))?; count]);
+    };
+    let types = list::split(types, b',');
+    if types.clone().count() != count {
+        return Err(missing("one type for each element"));
+    }
+    types.map(|number| element_type(Some(args::integer(number)))).collect()
+}
+
+fn new_name<'a>(call: &Call<'a>) -> Result<&'a str> {
+    call.args.text("new_name", ErrorCode::InvalidElementName)
+}
+
+fn valid_name(name: &[u8]) -> Result<&str> {
+    args::utf8(name, ErrorCode::InvalidElementName)
+}

@@ -1,0 +1,53 @@
+//! Palo's calls. A handler reads its parameters, calls the engine once, and prints.
+
+mod args;
+mod call;
+mod cell_read;
+mod cell_rows;
+mod cell_write;
+mod children;
+mod cube;
+mod database;
+mod dimension;
+mod element;
+mod paths;
+mod reply;
+mod routes;
+mod server;
+
+use std::sync::Arc;
+
+use hyper::HeaderMap;
+use palomino_engine::Model;
+use palomino_protocol::{ErrorCode, Params, Result};
+
+use crate::Shared;
+use args::Args;
+use call::Call;
+pub use reply::Reply;
+use routes::Access;
+
+/// Carries out one call.
+pub fn answer(
+    shared: &Shared,
+    path: &[u8],
+    params: Params<'_>,
+    headers: &HeaderMap,
+) -> Result<Reply> {
+    let (access, handler) = routes::find(path).ok_or_else(|| {
+        let path = path[..path.len().min(80)].escape_ascii();
+        ErrorCode::NotImplemented.because(format!("Palo 5.1 has no call {path}"))
+    })?;
+    let args = &Args::new(params);
+    if access != Access::Public {
+        shared.sessions.resume(args.required("sid")?)?;
+    }
+    let run = |model: &Arc<Model>| handler(&Call { shared, args, headers, model });
+    match access {
+        Access::Public | Access::Read => run(&shared.store.model()),
+        Access::Structure => shared.store.with_everything(run),
+        Access::Cells => {
+            shared.store.with_cube(|model| Call { shared, args, headers, model }.cube_ids(), run)
+        }
+    }
+}

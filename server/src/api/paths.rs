@@ -1,0 +1,107 @@
+//! The parameters that name cells: paths, lists of paths, and areas.
+
+use palomino_engine::{Area, Dimension, Space};
+use palomino_protocol::{ElementId, Error, ErrorCode, Result, list, number};
+
+use super::args::{self, Args, NO_ID};
+
+/// The cell that `path` or `name_path` names.
+pub fn path(args: &Args<'_>, space: &Space<'_>) -> Result<Option<Vec<ElementId>>> {
+    let path: Vec<_> = if let Some(ids) = args.filled("path") {
+        let ids = list::split(ids, b',').map(number::parse_id).collect::<Option<_>>();
+        ids.ok_or_else(|| invalid("a path is a list of element ids"))?
+    } else if let Some(names) = args.filled("name_path") {
+        let names = list::split_terminated(names, b',');
+        space.check_width(names.clone().count())?;
+        space
+            .dimensions()
+            .iter()
+            .zip(names)
+            .map(|(dimension, name)| by_name(dimension, name))
+            .collect::<Result<_>>()?
+    } else {
+        return Ok(None);
+    };
+    space.kind(&path)?;
+    Ok(Some(path))
+}
+
+pub fn required_path(args: &Args<'_>, space: &Space<'_>) -> Result<Vec<ElementId>> {
+    path(args, space)?.ok_or_else(|| invalid("the call needs path or name_path"))
+}
+
+/// The cells that `paths` or `name_paths` lists, end to end.
+///
+/// A path of the wrong length, or with an unknown name, holds [`NO_ID`]; `unknown` hears of the name.
+pub fn paths(
+    args: &Args<'_>,
+    space: &Space<'_>,
+    mut unknown: impl FnMut(Error) -> Result<()>,
+) -> Result<Vec<ElementId>> {
+    let width = space.dimensions().len();
+    if let Some(text) = args.get("paths") {
+        return Ok(id_paths(text, width));
+    }
+    let text =
+        args.get("name_paths").ok_or_else(|| invalid("the call needs paths or name_paths"))?;
+    let mut ids = Vec::new();
+    for names in list::split_terminated(text, b':') {
+        let start = ids.len();
+        for (place, name) in list::split_terminated(names, b',').enumerate() {
+            let id = space
+                .dimensions()
+                .get(place)
+                .map_or(Ok(NO_ID), |dimension| by_name(dimension, name));
+            ids.push(id.or_else(|error| unknown(error).map(|()| NO_ID))?);
+        }
+        end_path(&mut ids, start, width);
+    }
+    Ok(ids)
+}
+
+fn id_paths(text: &[u8], width: usize) -> Vec<ElementId> {
+    let mut ids = Vec::with_capacity(text.len() / 2);
+    for path in list::split(text, b':') {
+        let start = ids.len();
+        ids.extend(list::split(path, b',').map(args::id));
+        end_path(&mut ids, start, width);
+    }
+    ids
+}
+
+#[inline]
+fn end_path(ids: &mut Vec<ElementId>, start: usize, width: usize) {
+    if ids.len() != start + width {
+        ids.truncate(start);
+        ids.resize(start + width, NO_ID);
+    }
+}
+
+/// The cells that `locked_paths` lists.
+pub fn locked(args: &Args<'_>) -> Vec<Vec<ElementId>> {
+    let paths = list::split(args.get("locked_paths").unwrap_or_default(), b':');
+    paths.map(|path| list::split(path, b',').map(args::id).collect()).collect()
+}
+
+/// The area that `area` or `name_area` gives. `*` or an empty list stands for all elements.
+pub fn area(args: &Args<'_>, space: &Space<'_>) -> Result<Option<Area>> {
+    let by_id = args.get("area");
+    let Some(text) = by_id.or(args.get("name_area")) else { return Ok(None) };
+    let lists = text.split(|&byte| byte == b',');
+    space.check_width(lists.clone().count())?;
+    let area = space.dimensions().iter().zip(lists).map(|(dimension, items)| match items {
+        b"" | b"*" => Ok(dimension.elements().ids().collect()),
+        _ if by_id.is_some() => Ok(list::split(items, b':').map(args::id).collect()),
+        _ => list::split_terminated(items, b':').map(|name| by_name(dimension, name)).collect(),
+    });
+    area.collect::<Result<_>>().map(Some)
+}
+
+#[inline]
+fn by_name(dimension: &Dimension, name: &[u8]) -> Result<ElementId> {
+    dimension.element_id(args::utf8(name, ErrorCode::ElementNotFound)?)
+}
+
+fn invalid(message: &str) -> Error {
+    ErrorCode::InvalidCoordinates.because(message)
+}

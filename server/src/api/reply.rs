@@ -1,0 +1,149 @@
+//! Replies, and the rows that describe databases, dimensions, elements and cubes.
+
+use hyper::header::HeaderName;
+use palomino_engine::{Cube, Database, Dimension, Element, Model, Space};
+use palomino_protocol::{Result, RowWriter};
+
+use super::Call;
+
+/// The numbers by which clients tell whether what they have cached is still right.
+#[derive(Clone, Copy)]
+pub enum Token {
+    Server,
+    Database,
+    Dimension,
+    Cube,
+    ClientCache,
+}
+
+impl Token {
+    pub fn header(self) -> HeaderName {
+        match self {
+            Self::Server => const { HeaderName::from_static("x-palo-sv") },
+            Self::Database => const { HeaderName::from_static("x-palo-db") },
+            Self::Dimension => const { HeaderName::from_static("x-palo-dim") },
+            Self::Cube => const { HeaderName::from_static("x-palo-cb") },
+            Self::ClientCache => const { HeaderName::from_static("x-palo-cc") },
+        }
+    }
+}
+
+/// The rows of a call that succeeded, with the token of its subject.
+pub struct Reply {
+    pub rows: RowWriter,
+    pub tokens: Vec<(Token, u32)>,
+}
+
+impl Reply {
+    pub fn about_server(model: &Model) -> Self {
+        Self::new(Token::Server, model.token())
+    }
+
+    pub fn about_database(database: &Database) -> Self {
+        Self::new(Token::Database, database.token())
+    }
+
+    pub fn about_dimension(dimension: &Dimension) -> Self {
+        Self::new(Token::Dimension, dimension.token())
+    }
+
+    pub fn about_cube_in(database: &Database) -> Self {
+        Self::new(Token::Cube, database.token())
+    }
+
+    fn new(token: Token, value: u32) -> Self {
+        Self { rows: RowWriter::new(), tokens: vec![(token, value)] }
+    }
+
+    /// Adds the row that says only that the call succeeded.
+    pub fn done(mut self) -> Self {
+        self.rows.integer(1).end();
+        self
+    }
+
+    pub fn databases<'a>(
+        mut self,
+        call: &Call<'_>,
+        databases: impl IntoIterator<Item = &'a Database>,
+    ) -> Self {
+        for database in databases {
+            self.rows.integer(database.id()).text(database.name());
+            self.rows
+                .integer(database.dimensions().len() as u32)
+                .integer(database.cubes().len() as u32);
+            self.rows.integer(database.status().number()).integer(database.kind().number());
+            self.rows.integer(database.token());
+            self.end_row(call.args.flag("show_permission"));
+        }
+        self
+    }
+
+    pub fn dimensions<'a>(
+        mut self,
+        call: &Call<'_>,
+        database: &Database,
+        dimensions: impl IntoIterator<Item = &'a Dimension>,
+    ) -> Self {
+        for dimension in dimensions {
+            let extent = dimension.elements().extent();
+            self.rows
+                .integer(dimension.id())
+                .text(dimension.name())
+                .integer(dimension.elements().len() as u32);
+            self.rows.integer(extent.level).integer(extent.indent).integer(extent.depth);
+            self.rows.integer(dimension.kind().number());
+            self.rows.optional(database.attribute_partner(dimension).map(Dimension::id));
+            self.rows.optional(database.attribute_cube(dimension).map(Cube::id));
+            self.rows.optional(database.element_rights_cube(dimension).map(Cube::id));
+            self.rows.integer(dimension.token());
+            self.end_row(call.args.flag("show_permission"));
+        }
+        self
+    }
+
+    pub fn elements<'a>(
+        mut self,
+        call: &Call<'_>,
+        elements: impl IntoIterator<Item = Element<'a>>,
+    ) -> Self {
+        let show_permission = call.args.flag("show_permission");
+        for element in elements {
+            let (parents, children) = (element.parents(), element.children());
+            self.rows.integer(element.id()).text(element.name()).integer(element.position());
+            self.rows.integer(element.level()).integer(element.indent()).integer(element.depth());
+            self.rows.integer(element.kind().number());
+            self.rows.integer(parents.len() as u32).ids(parents.iter().copied());
+            self.rows.integer(children.len() as u32).ids(children.iter().map(|&(child, _)| child));
+            self.rows.numbers(children.iter().map(|&(_, weight)| weight));
+            self.end_row(show_permission);
+        }
+        self
+    }
+
+    pub fn cubes<'a>(
+        mut self,
+        call: &Call<'_>,
+        database: &Database,
+        cubes: impl IntoIterator<Item = &'a Cube>,
+    ) -> Result<Self> {
+        for cube in cubes {
+            self.rows.integer(cube.id()).text(cube.name());
+            self.rows
+                .integer(cube.dimensions().len() as u32)
+                .ids(cube.dimensions().iter().copied());
+            self.rows.number(Space::new(database, cube)?.size()).number(cube.filled_cells() as f64);
+            self.rows.integer(cube.status().number()).integer(cube.kind().number());
+            self.rows.integer(database.token());
+            self.end_row(call.args.flag("show_permission"));
+        }
+        Ok(self)
+    }
+
+    fn end_row(&mut self, show_permission: bool) {
+        if show_permission {
+            // Only administrators can log in, and they hold every right.
+            self.rows.text("D");
+        }
+        self.rows.end();
+    }
+}

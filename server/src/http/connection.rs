@@ -1,0 +1,75 @@
+//! One connection: hyper's requests in, Palo's replies out.
+
+use std::io;
+use std::net::TcpStream;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use bytes::Bytes;
+use http_body_util::{BodyExt, Full};
+use hyper::body::Incoming;
+use hyper::header::{CONNECTION, CONTENT_LENGTH, CONTENT_TYPE, HeaderValue, SERVER};
+use hyper::server::conn::http1;
+use hyper::service::service_fn;
+use hyper::{Request, Response, StatusCode};
+use palomino_protocol::{ErrorCode, Params, Result, RowWriter};
+use tokio::runtime::Handle;
+
+use super::adapter::{Adapter, Target};
+use crate::Shared;
+use crate::api::{self, Reply};
+
+/// Answers requests until the peer hangs up. It blocks the thread.
+pub fn serve(shared: &Shared, socket: &TcpStream) -> io::Result<()> {
+    socket.set_nonblocking(false)?;
+    socket.set_nodelay(true)?;
+    let target = Target::default();
+    let service = service_fn(|request| respond(shared, target.take(), request));
+    let mut builder = http1::Builder::new();
+    builder.title_case_headers(true).auto_date_header(false).half_close(true);
+    let connection = builder.serve_connection(Adapter::new(socket, &target), service);
+    Handle::current().block_on(connection).map_err(io::Error::other)
+}
+
+async fn respond(
+    shared: &Shared,
+    target: Result<Vec<u8>>,
+    request: Request<Incoming>,
+) -> hyper::Result<Response<Full<Bytes>>> {
+    let (head, body) = request.into_parts();
+    let body = body.collect().await?.to_bytes();
+    Ok(response(target.and_then(|target| {
+        let (path, query) = target.split_at(memchr::memchr(b'?', &target).unwrap_or(target.len()));
+        let mut params = Params::parse(query.get(1..).unwrap_or_default());
+        params.extend(&body);
+        // No model is published before its change is whole, so a bug cannot leave damage behind.
+        let answer = catch_unwind(AssertUnwindSafe(|| api::answer(shared, path, params, &head.headers)));
+        let answer = answer.unwrap_or_else(|_| Err(ErrorCode::Internal.because("a bug in the server stopped the call")));
+        let code = answer.as_ref().err().map(|error| error.code.number());
+        tracing::debug!(path = %path[..path.len().min(40)].escape_ascii(), error = code, "answered");
+        answer
+    })))
+}
+
+fn response(answer: Result<Reply>) -> Response<Full<Bytes>> {
+    let (status, rows, tokens) = match answer {
+        Ok(reply) => (StatusCode::OK, reply.rows, reply.tokens),
+        Err(error) => {
+            let mut rows = RowWriter::new();
+            error.write(&mut rows);
+            (StatusCode::BAD_REQUEST, rows, Vec::new())
+        }
+    };
+    let body = Bytes::from(rows.into_bytes());
+    let length = HeaderValue::from(body.len());
+    let mut response = Response::new(Full::new(body));
+    *response.status_mut() = status;
+    let headers = response.headers_mut();
+    headers.insert(SERVER, HeaderValue::from_static("Palo"));
+    headers.insert(CONNECTION, HeaderValue::from_static("Keep-Alive"));
+    headers.insert(CONTENT_TYPE, HeaderValue::from_static("text/plain;charset=utf-8"));
+    headers.insert(CONTENT_LENGTH, length);
+    for (token, value) in tokens {
+        headers.insert(token.header(), value.into());
+    }
+    response
+}
