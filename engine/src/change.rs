@@ -22,6 +22,8 @@ pub enum Change {
     RenameDatabase(DatabaseId, String),
     /// Removes a database with all that it holds.
     DestroyDatabase(DatabaseId),
+    /// Saves, unloads or loads.
+    Status(crate::StatusChange),
     /// Changes the structure of a database.
     Database(DatabaseId, DatabaseChange),
     /// Changes the cells of one cube, and nothing else.

@@ -89,7 +89,9 @@ impl Cube {
     }
 
     pub(crate) fn mark_changed(&mut self) {
-        self.status = Status::Changed;
+        if self.status != Status::Unloaded {
+            self.status = Status::Changed;
+        }
         self.data_token = token_after(self.data_token);
     }
 }

@@ -37,6 +37,7 @@ mod model;
 mod paged;
 mod read;
 mod space;
+mod status;
 mod store;
 mod write;
 
@@ -48,6 +49,7 @@ pub use dimension::{Dimension, Element, Elements, Extent};
 pub use model::Model;
 pub use read::{Cell, Condition, Expansion, Export, Function, Reader};
 pub use space::{CellKind, Space};
+pub use status::StatusChange;
 
 /// For each dimension of a cube, a list of its elements. The cells are all their combinations.
 pub type Area = Vec<Vec<palomino_protocol::ElementId>>;

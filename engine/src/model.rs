@@ -12,7 +12,7 @@ use crate::{Change, Database, DatabaseChange, Reader};
 #[derive(Clone, Debug)]
 pub struct Model {
     pub(crate) databases: Catalog<Database>,
-    token: u32,
+    pub(crate) token: u32,
     data_token: u32,
 }
 
@@ -90,13 +90,14 @@ impl Model {
         let mut next = self.clone();
         if let Change::Cells(..) = change {
             next.data_token = token_after(self.data_token);
-        } else {
+        } else if !matches!(change, Change::Status(_)) {
             next.token = token_after(self.token);
         }
         match change {
             Change::CreateDatabase { name, kind } => next.create_database(name, *kind),
             Change::RenameDatabase(id, name) => next.rename_database(*id, name),
             Change::DestroyDatabase(id) => next.destroy_database(*id),
+            Change::Status(change) => next.change_status(*change),
             Change::Database(id, change) => next.change_database(*id, change),
             Change::Cells(id, cube, change) => next.databases.get_mut(*id)?.write(*cube, change),
         }?;

@@ -142,6 +142,7 @@ error_codes! {
     CannotLock = 5015, "could not create lock";
     BlockedByLock = 5016, "is blocked because of a locked area";
     GoalSeek = 5018, "goalseek error";
+    SystemCube = 5019, "cube is system cube";
     InvalidWorkerOperation = 7001, "invalid worker operation";
     RuleSyntax = 8001, "parse error in rule";
     RuleNotFound = 8002, "rule not found";

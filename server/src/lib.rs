@@ -74,6 +74,8 @@ pub struct Server {
 struct Shared {
     store: Store,
     sessions: Sessions,
+    /// Turns true at `/server/shutdown`.
+    shutdown: tokio::sync::watch::Sender<bool>,
 }
 
 impl Server {
@@ -87,7 +89,13 @@ impl Server {
             model = demo::add_to(&model)?;
         }
         let sessions = Sessions::new(config.session_timeout);
-        Ok(Self { shared: Arc::new(Shared { store: Store::new(model), sessions }) })
+        Ok(Self {
+            shared: Arc::new(Shared {
+                store: Store::new(model),
+                sessions,
+                shutdown: tokio::sync::watch::Sender::new(false),
+            }),
+        })
     }
 
     /// Answers on a bound socket, in the background, until the result is dropped.
@@ -95,6 +103,17 @@ impl Server {
     /// It may be called from sync or async code, and for several sockets.
     pub fn listen(&self, listener: TcpListener) -> Result<Listening, Error> {
         Ok(Listening::start(self.shared.clone(), listener)?)
+    }
+
+    /// Blocks until `/server/shutdown` is called, or Ctrl-C or `SIGTERM` arrives.
+    pub fn wait_for_shutdown(&self) -> io::Result<()> {
+        let mut shutdown = self.shared.shutdown.subscribe();
+        runtime::shared()?.block_on(async {
+            tokio::select! {
+                signalled = runtime::signal() => signalled,
+                _ = shutdown.wait_for(|&called| called) => Ok(()),
+            }
+        })
     }
 
     /// The databases as they are now.

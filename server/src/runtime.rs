@@ -20,14 +20,17 @@ pub fn shared() -> io::Result<&'static Runtime> {
 
 /// Blocks until the process is asked to stop, by Ctrl-C or `SIGTERM`.
 pub fn wait_for_signal() -> io::Result<()> {
-    shared()?.block_on(async {
-        #[cfg(unix)]
-        let mut stop = tokio::signal::unix::signal(tokio::signal::unix::SignalKind::terminate())?;
-        #[cfg(windows)]
-        let mut stop = tokio::signal::windows::ctrl_close()?;
-        tokio::select! {
-            interrupted = tokio::signal::ctrl_c() => interrupted,
-            _ = stop.recv() => Ok(()),
-        }
-    })
+    shared()?.block_on(signal())
+}
+
+/// Waits for Ctrl-C or `SIGTERM`.
+pub async fn signal() -> io::Result<()> {
+    #[cfg(unix)]
+    let mut stop = tokio::signal::unix::signal(tokio::signal::unix::SignalKind::terminate())?;
+    #[cfg(windows)]
+    let mut stop = tokio::signal::windows::ctrl_close()?;
+    tokio::select! {
+        interrupted = tokio::signal::ctrl_c() => interrupted,
+        _ = stop.recv() => Ok(()),
+    }
 }

@@ -24,6 +24,10 @@ impl<'a> Call<'a> {
     }
 
     pub fn database(&self) -> Result<&'a Database> {
+        self.database_loaded_or_not()?.loaded()
+    }
+
+    pub fn database_loaded_or_not(&self) -> Result<&'a Database> {
         let database = match self.args.id("database") {
             Some(id) => self.model.database(id),
             None => self
@@ -55,6 +59,11 @@ impl<'a> Call<'a> {
     }
 
     pub fn cube(&self) -> Result<(&'a Database, &'a Cube)> {
+        let (database, cube) = self.cube_loaded_or_not()?;
+        Ok((database, cube.loaded()?))
+    }
+
+    pub fn cube_loaded_or_not(&self) -> Result<(&'a Database, &'a Cube)> {
         let database = self.database()?;
         let cube = match self.args.id("cube") {
             Some(id) => database.cube(id),

@@ -34,12 +34,12 @@ pub fn create(call: &Call<'_>) -> Result<Reply> {
 }
 
 pub fn rename(call: &Call<'_>) -> Result<Reply> {
-    let id = call.database()?.id();
+    let id = call.database_loaded_or_not()?.id();
     Ok(describe(call, call.commit(&Change::RenameDatabase(id, new_name(call)?))?.database(id)?))
 }
 
 pub fn destroy(call: &Call<'_>) -> Result<Reply> {
-    let model = call.commit(&Change::DestroyDatabase(call.database()?.id()))?;
+    let model = call.commit(&Change::DestroyDatabase(call.database_loaded_or_not()?.id()))?;
     Ok(Reply::about_server(&model).done())
 }
 

@@ -13,6 +13,7 @@ mod element;
 mod paths;
 mod reply;
 mod routes;
+mod saving;
 mod server;
 
 use std::sync::Arc;

@@ -68,9 +68,9 @@ impl Reply {
     ) -> Self {
         for database in databases {
             self.rows.integer(database.id()).text(database.name());
-            self.rows
-                .integer(database.dimensions().len() as u32)
-                .integer(database.cubes().len() as u32);
+            for count in [database.dimensions().len(), database.cubes().len()] {
+                self.rows.integer(database.loaded().map_or(0, |_| count as u32));
+            }
             self.rows.integer(database.status().number()).integer(database.kind().number());
             self.rows.integer(database.token());
             self.end_row(call.args.flag("show_permission"));
@@ -131,7 +131,8 @@ impl Reply {
             self.rows
                 .integer(cube.dimensions().len() as u32)
                 .ids(cube.dimensions().iter().copied());
-            self.rows.number(Space::new(database, cube)?.size()).number(cube.filled_cells() as f64);
+            let filled = cube.loaded().map_or(0, Cube::filled_cells);
+            self.rows.number(Space::new(database, cube)?.size()).number(filled as f64);
             self.rows.integer(cube.status().number()).integer(cube.kind().number());
             self.rows.integer(database.token());
             self.end_row(call.args.flag("show_permission"));

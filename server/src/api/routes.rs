@@ -2,7 +2,9 @@
 
 use palomino_protocol::Result;
 
-use super::{Call, Reply, cell_read, cell_write, cube, database, dimension, element, server};
+use super::{
+    Call, Reply, cell_read, cell_write, cube, database, dimension, element, saving, server,
+};
 
 type Handler = fn(&Call<'_>) -> Result<Reply>;
 
@@ -33,6 +35,16 @@ pub fn find(path: &[u8]) -> Option<(Access, Handler)> {
         b"/database/create" => (Structure, database::create),
         b"/database/rename" => (Structure, database::rename),
         b"/database/destroy" => (Structure, database::destroy),
+
+        b"/server/save" => (Structure, saving::save_server),
+        b"/server/load" => (Structure, saving::load_server),
+        b"/server/shutdown" => (Read, saving::shutdown),
+        b"/database/save" => (Structure, saving::save_database),
+        b"/database/load" => (Structure, saving::load_database),
+        b"/database/unload" => (Structure, saving::unload_database),
+        b"/cube/save" => (Structure, saving::save_cube),
+        b"/cube/load" => (Structure, saving::load_cube),
+        b"/cube/unload" => (Structure, saving::unload_cube),
 
         b"/dimension/info" => (Read, dimension::info),
         b"/dimension/cubes" => (Read, dimension::cubes),
