@@ -10,6 +10,7 @@
 //! ```
 
 mod server;
+pub mod splash;
 mod transcript;
 pub mod wire;
 

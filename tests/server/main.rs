@@ -1,5 +1,9 @@
 //! The server as its clients meet it: over a socket.
-#![allow(clippy::unwrap_used, reason = "helpers of tests may panic like the tests")]
+#![allow(clippy::panic, clippy::unwrap_used, reason = "helpers of tests may panic like the tests")]
 
+mod core_faults;
+mod session;
+mod splash;
 mod storage;
 mod transcripts;
+mod wire;
