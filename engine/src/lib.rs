@@ -36,6 +36,7 @@ pub mod limits;
 mod model;
 mod paged;
 mod read;
+mod rights;
 mod space;
 mod status;
 mod store;
@@ -48,6 +49,7 @@ pub use database::Database;
 pub use dimension::{Dimension, Element, Elements, Extent};
 pub use model::Model;
 pub use read::{Cell, Condition, Expansion, Export, Function, Reader};
+pub use rights::{CellRights, ElementRights, Right, RightObject, Rights};
 pub use space::{CellKind, Space};
 pub use status::StatusChange;
 

@@ -15,6 +15,7 @@ pub const GROUPS: DimensionId = 1;
 pub const CUBES: DimensionId = 3;
 pub const DIMENSIONS: DimensionId = 6;
 pub const CELL_PROPERTIES: DimensionId = 12;
+pub const CUBE_RIGHTS: CubeId = 2;
 const PROPERTY_RIGHTS: CubeId = 10;
 
 pub const OPEN: Policy = Policy { frozen: false, all_text: false, protected: 0 };

@@ -56,6 +56,11 @@ impl Database {
         self.companion(&element_rights_cube(dimension.name()))
     }
 
+    /// The cube that holds each group's right to a cube's cells.
+    pub(crate) fn cell_rights_cube(&self, cube: &Cube) -> Option<&Cube> {
+        self.companion(&cell_rights_cube(cube.name()))
+    }
+
     /// The cube that holds the properties of a cube's cells.
     pub fn properties_cube(&self, cube: &Cube) -> Option<&Cube> {
         self.companion(&properties_cube(cube.name()))

@@ -1,7 +1,7 @@
 //! What the databases `System` and `Config` hold on a new server.
 
 use palomino_protocol::ObjectType::{Normal, System, Virtual};
-use palomino_protocol::{CubeId, DimensionId, Result, Status, password_digest};
+use palomino_protocol::{CubeId, DimensionId, ElementId, Result, Status, password_digest};
 
 use super::builtin::{self, FROZEN, OPEN, TEXT, add_dimension, add_elements, set_text};
 use crate::Database;
@@ -10,17 +10,25 @@ use crate::dimension::Policy;
 
 pub const USERS: DimensionId = 0;
 pub const GROUPS: DimensionId = 2;
+pub const RIGHT_OBJECTS: DimensionId = 4;
 pub const DATABASES: DimensionId = 5;
 
 pub const USER_PROPERTIES: CubeId = 0;
 pub const USER_GROUP: CubeId = 1;
 pub const ROLE_RIGHTS: CubeId = 2;
 pub const GROUP_ROLE: CubeId = 3;
+pub const ROLE_PROPERTIES: CubeId = 4;
+pub const GROUP_PROPERTIES: CubeId = 5;
+pub const DATABASE_RIGHTS: CubeId = 6;
+
+/// The id of the user, the group and the role named `admin`.
+pub const ADMIN: ElementId = 0;
+pub const RIGHT_OBJECT_COUNT: usize = 28;
 
 /// Each of these names a user, that user's group and that group's role.
 const ACCOUNTS: &str = "admin,poweruser,editor,viewer";
 
-const RIGHT_OBJECTS: &str = "user,password,group,database,cube,dimension,dimension element,\
+const OBJECTS: &str = "user,password,group,database,cube,dimension,dimension element,\
     cell data,rights,system operations,event processor,sub-set view,user info,rule,ste_reports,\
     ste_files,ste_palo,ste_users,ste_etl,ste_conns,drillthrough,ste_scheduler,ste_logs,\
     ste_licenses,ste_mobile,ste_analyzer,ste_sessions,ste_settings";
@@ -51,7 +59,7 @@ pub fn fill_system(database: &mut Database) -> Result<()> {
         ),
         ("#_GROUP_", System, keeping(1), ACCOUNTS),
         ("#_ROLE_", System, keeping(1), ACCOUNTS),
-        ("#_RIGHT_OBJECT_", System, FROZEN, RIGHT_OBJECTS),
+        ("#_RIGHT_OBJECT_", System, FROZEN, OBJECTS),
         ("#_DATABASE_", System, FROZEN, ""),
         ("#_LINE_", Virtual, FROZEN, ""),
         ("#_LICENSE_", Virtual, FROZEN, ""),

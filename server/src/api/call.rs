@@ -3,12 +3,37 @@
 use std::sync::Arc;
 
 use hyper::HeaderMap;
-use palomino_engine::{Change, Cube, Database, DatabaseChange, Dimension, Element, Model};
+use palomino_engine::{
+    Change, Cube, Database, DatabaseChange, Dimension, Element, Model, Rights, UserId,
+};
 use palomino_protocol::{CubeId, DatabaseId, ErrorCode, Result, number};
 
 use super::args::Args;
 use super::reply::Token;
 use crate::Shared;
+
+/// A call that waits for its turn.
+#[derive(Clone, Copy)]
+pub struct Request<'a> {
+    pub shared: &'a Shared,
+    pub args: &'a Args<'a>,
+    pub headers: &'a HeaderMap,
+    pub user: Option<UserId>,
+}
+
+impl Request<'_> {
+    #[expect(clippy::redundant_closure_for_method_calls, reason = "the method has one lifetime")]
+    pub fn cube_ids(self, model: &Arc<Model>) -> Result<(DatabaseId, CubeId)> {
+        self.on(model, |call| call.cube_ids())
+    }
+
+    /// Runs `work` on a model, with the caller's rights as they are in it.
+    pub fn on<T>(self, model: &Arc<Model>, work: impl FnOnce(&Call<'_>) -> Result<T>) -> Result<T> {
+        let Self { shared, args, headers, user } = self;
+        let rights = &user.map_or_else(|| model.no_rights(), |user| model.rights(user))?;
+        work(&Call { shared, args, headers, model, rights })
+    }
+}
 
 pub struct Call<'a> {
     pub shared: &'a Shared,
@@ -16,6 +41,8 @@ pub struct Call<'a> {
     pub headers: &'a HeaderMap,
     /// The model as the call found it.
     pub model: &'a Arc<Model>,
+    /// Who calls, and what they may do in that model.
+    pub rights: &'a Rights<'a>,
 }
 
 impl<'a> Call<'a> {
@@ -35,6 +62,7 @@ impl<'a> Call<'a> {
                 .database_named(self.args.text("name_database", ErrorCode::DatabaseNotFound)?),
         }?;
         self.check_token(Token::Database, database.token(), ErrorCode::DatabaseTokenOutdated)?;
+        self.rights.check_database(database)?;
         Ok(database)
     }
 
@@ -79,6 +107,7 @@ impl<'a> Call<'a> {
 
     /// Makes the call's one change, and returns the model after it.
     pub fn commit(&self, change: &Change) -> Result<Arc<Model>> {
+        self.rights.check_change(change)?;
         self.shared.store.commit(self.model, change)
     }
 

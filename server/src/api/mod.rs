@@ -10,6 +10,7 @@ mod cube;
 mod database;
 mod dimension;
 mod element;
+mod needs;
 mod paths;
 mod reply;
 mod routes;
@@ -24,7 +25,7 @@ use palomino_protocol::{ErrorCode, Params, Result};
 
 use crate::Shared;
 use args::Args;
-use call::Call;
+use call::{Call, Request};
 pub use reply::Reply;
 use routes::Access;
 
@@ -35,20 +36,22 @@ pub fn answer(
     params: Params<'_>,
     headers: &HeaderMap,
 ) -> Result<Reply> {
-    let (access, handler) = routes::find(path).ok_or_else(|| {
+    let (access, need, handler) = routes::find(path).ok_or_else(|| {
         let path = path[..path.len().min(80)].escape_ascii();
         ErrorCode::NotImplemented.because(format!("Palo 5.1 has no call {path}"))
     })?;
     let args = &Args::new(params);
-    if access != Access::Public {
-        shared.sessions.resume(args.required("sid")?)?;
-    }
-    let run = |model: &Arc<Model>| handler(&Call { shared, args, headers, model });
+    let user = match access {
+        Access::Public => None,
+        _ => Some(shared.sessions.resume(args.required("sid")?)?),
+    };
+    let request = Request { shared, args, headers, user };
+    let run = |model: &Arc<Model>| {
+        request.on(model, |call| need.check(call).and_then(|()| handler(call)))
+    };
     match access {
         Access::Public | Access::Read => run(&shared.store.model()),
         Access::Structure => shared.store.with_everything(run),
-        Access::Cells => {
-            shared.store.with_cube(|model| Call { shared, args, headers, model }.cube_ids(), run)
-        }
+        Access::Cells => shared.store.with_cube(|model| request.cube_ids(model), run),
     }
 }

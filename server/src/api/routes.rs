@@ -1,7 +1,8 @@
-//! Which handler answers which path.
+//! Which handler answers which path, and for whom.
 
 use palomino_protocol::Result;
 
+use super::needs::Need;
 use super::{
     Call, Reply, cell_read, cell_write, cube, database, dimension, element, saving, server,
 };
@@ -21,64 +22,69 @@ pub enum Access {
     Structure,
 }
 
-pub fn find(path: &[u8]) -> Option<(Access, Handler)> {
+/// A route is its turn, the right that it [needs](super::needs), and its handler.
+#[expect(clippy::enum_glob_use, reason = "one short line for each route")]
+pub fn find(path: &[u8]) -> Option<(Access, Need, Handler)> {
     use Access::{Cells, Public, Read, Structure};
+    use Need::*;
+    use palomino_engine::Right::{Delete as D, Read as R, Write as W};
+    use palomino_engine::RightObject::*;
     Some(match path {
-        b"/server/info" => (Public, server::info),
-        b"/server/login" => (Public, server::login),
-        b"/server/logout" => (Read, server::logout),
-        b"/server/databases" => (Read, server::databases),
+        b"/server/info" => (Public, Nothing, server::info),
+        b"/server/login" => (Public, Nothing, server::login),
+        b"/server/logout" => (Read, Nothing, server::logout),
+        b"/server/databases" => (Read, Role(Database, R), server::databases),
 
-        b"/database/info" => (Read, database::info),
-        b"/database/cubes" => (Read, database::cubes),
-        b"/database/dimensions" => (Read, database::dimensions),
-        b"/database/create" => (Structure, database::create),
-        b"/database/rename" => (Structure, database::rename),
-        b"/database/destroy" => (Structure, database::destroy),
+        b"/database/info" => (Read, InDatabase(Database, R), database::info),
+        b"/database/cubes" => (Read, InDatabase(Cube, R), database::cubes),
+        b"/database/dimensions" => (Read, InDatabase(Dimension, R), database::dimensions),
+        b"/database/create" => (Structure, Role(Database, W), database::create),
+        b"/database/rename" => (Structure, InDatabase(Database, W), database::rename),
+        b"/database/destroy" => (Structure, InDatabase(Database, D), database::destroy),
 
-        b"/server/save" => (Structure, saving::save_server),
-        b"/server/load" => (Structure, saving::load_server),
-        b"/server/shutdown" => (Read, saving::shutdown),
-        b"/database/save" => (Structure, saving::save_database),
-        b"/database/load" => (Structure, saving::load_database),
-        b"/database/unload" => (Structure, saving::unload_database),
-        b"/cube/save" => (Structure, saving::save_cube),
-        b"/cube/load" => (Structure, saving::load_cube),
-        b"/cube/unload" => (Structure, saving::unload_cube),
+        b"/server/save" => (Structure, Role(System, W), saving::save_server),
+        b"/server/load" => (Structure, Role(System, D), saving::load_server),
+        b"/server/shutdown" => (Read, Role(System, D), saving::shutdown),
+        b"/database/save" => (Structure, InDatabase(System, W), saving::save_database),
+        b"/database/load" => (Structure, InDatabase(System, D), saving::load_database),
+        b"/database/unload" => (Structure, InDatabase(System, D), saving::unload_database),
+        b"/cube/save" => (Structure, OnCube(System, W), saving::save_cube),
+        b"/cube/load" => (Structure, OnCube(System, D), saving::load_cube),
+        b"/cube/unload" => (Structure, OnCube(System, D), saving::unload_cube),
 
-        b"/dimension/info" => (Read, dimension::info),
-        b"/dimension/cubes" => (Read, dimension::cubes),
-        b"/dimension/element" => (Read, dimension::element),
-        b"/dimension/elements" => (Read, dimension::elements),
-        b"/dimension/create" => (Structure, dimension::create),
-        b"/dimension/rename" => (Structure, dimension::rename),
-        b"/dimension/clear" => (Structure, dimension::clear),
-        b"/dimension/destroy" => (Structure, dimension::destroy),
+        b"/dimension/info" => (Read, InDatabase(Dimension, R), dimension::info),
+        b"/dimension/cubes" => (Read, InDatabase(Cube, R), dimension::cubes),
+        b"/dimension/element" => (Read, OnElements(R), dimension::element),
+        b"/dimension/elements" => (Read, OnElements(R), dimension::elements),
+        b"/dimension/create" => (Structure, InDatabase(Dimension, W), dimension::create),
+        b"/dimension/rename" => (Structure, InDatabase(Dimension, W), dimension::rename),
+        b"/dimension/clear" => (Structure, InDatabase(Dimension, D), dimension::clear),
+        b"/dimension/destroy" => (Structure, InDatabase(Dimension, D), dimension::destroy),
 
-        b"/element/info" => (Read, element::info),
-        b"/element/create" => (Structure, element::create),
-        b"/element/create_bulk" => (Structure, element::create_bulk),
-        b"/element/replace" => (Structure, element::replace),
-        b"/element/replace_bulk" => (Structure, element::replace_bulk),
-        b"/element/append" => (Structure, element::append),
-        b"/element/rename" => (Structure, element::rename),
-        b"/element/move" => (Structure, element::move_one),
-        b"/element/move_bulk" => (Structure, element::move_bulk),
-        b"/element/destroy" => (Structure, element::destroy),
-        b"/element/destroy_bulk" => (Structure, element::destroy_bulk),
+        b"/element/info" => (Read, OnElements(R), element::info),
+        b"/element/create" => (Structure, OnElements(W), element::create),
+        b"/element/create_bulk" => (Structure, OnElements(W), element::create_bulk),
+        b"/element/replace" => (Structure, OnElements(W), element::replace),
+        b"/element/replace_bulk" => (Structure, OnElements(W), element::replace_bulk),
+        b"/element/append" => (Structure, OnElements(W), element::append),
+        b"/element/rename" => (Structure, OnElements(W), element::rename),
+        b"/element/move" => (Structure, OnElements(W), element::move_one),
+        b"/element/move_bulk" => (Structure, OnElements(W), element::move_bulk),
+        b"/element/destroy" => (Structure, OnElements(D), element::destroy),
+        b"/element/destroy_bulk" => (Structure, OnElements(D), element::destroy_bulk),
 
-        b"/cube/info" => (Read, cube::info),
-        b"/cube/create" => (Structure, cube::create),
-        b"/cube/rename" => (Structure, cube::rename),
-        b"/cube/clear" => (Cells, cube::clear),
-        b"/cube/destroy" => (Structure, cube::destroy),
+        b"/cube/info" => (Read, OnCube(Cube, R), cube::info),
+        b"/cube/create" => (Structure, InDatabase(Cube, W), cube::create),
+        b"/cube/rename" => (Structure, OnCube(Cube, W), cube::rename),
+        b"/cube/clear" => (Cells, OnCells(D), cube::clear),
+        b"/cube/destroy" => (Structure, OnCube(Cube, D), cube::destroy),
 
-        b"/cell/value" => (Read, cell_read::value),
-        b"/cell/values" => (Read, cell_read::values),
-        b"/cell/area" => (Read, cell_read::area),
-        b"/cell/export" => (Read, cell_read::export),
-        b"/cell/replace" => (Cells, cell_write::replace),
-        b"/cell/replace_bulk" => (Cells, cell_write::replace_bulk),
+        b"/cell/value" => (Read, OnCells(R), cell_read::value),
+        b"/cell/values" => (Read, OnCells(R), cell_read::values),
+        b"/cell/area" => (Read, OnCells(R), cell_read::area),
+        b"/cell/export" => (Read, OnCells(R), cell_read::export),
+        b"/cell/replace" => (Cells, OnCells(W), cell_write::replace),
+        b"/cell/replace_bulk" => (Cells, OnCells(W), cell_write::replace_bulk),
 
         _ => return None,
     })

@@ -1,0 +1,164 @@
+//! What a user may see and do.
+//!
+//! Rights are ordinary text cells of `System` and of each database's rights cubes, so they are
+//! saved, renamed and dropped as any cells are. They are worked out for each call from the model
+//! that it runs on, and only as far as it asks. There is no cache to go stale.
+
+mod cells;
+mod changes;
+mod elements;
+mod guards;
+mod right;
+
+use palomino_protocol::{ElementId, Error, ErrorCode, ObjectType, Result};
+use smallvec::SmallVec;
+
+pub use cells::CellRights;
+pub use elements::ElementRights;
+pub use right::{Right, RightObject};
+
+use crate::database::system::{self, ADMIN, RIGHT_OBJECT_COUNT};
+use crate::{Cube, Database, Model, Path, UserId};
+
+/// The rights of one user in one model.
+#[derive(Clone, Debug)]
+pub struct Rights<'a> {
+    model: &'a Model,
+    system: &'a Database,
+    user: UserId,
+    /// Members of the group `admin` are never limited, so their `groups` are not looked up.
+    admin: bool,
+    groups: SmallVec<[Group; 2]>,
+}
+
+/// An active group, with the best rights of its active roles.
+#[derive(Clone, Debug)]
+struct Group {
+    id: ElementId,
+    rights: [Right; RIGHT_OBJECT_COUNT],
+}
+
+impl Model {
+    /// The rights of a user. It is an error if the user has been deleted.
+    pub fn rights(&self, user: UserId) -> Result<Rights<'_>> {
+        let system = self.database(Self::SYSTEM)?;
+        let mut rights = Rights { model: self, system, user, admin: true, groups: SmallVec::new() };
+        if user != Self::ADMIN {
+            if system.dimension(system::USERS)?.elements().get(user).is_none() {
+                return Err(ErrorCode::InvalidSession.because("the user has been deleted"));
+            }
+            rights.groups = groups(system, user)?;
+            rights.admin = rights.groups.iter().any(|group| group.id == ADMIN);
+        }
+        Ok(rights)
+    }
+
+    /// The rights of someone who has not logged in: none.
+    pub fn no_rights(&self) -> Result<Rights<'_>> {
+        let (system, groups) = (self.database(Self::SYSTEM)?, SmallVec::new());
+        Ok(Rights { model: self, system, user: UserId::MAX, admin: false, groups })
+    }
+}
+
+fn groups(system: &Database, user: UserId) -> Result<SmallVec<[Group; 2]>> {
+    let active = |members, properties, of| {
+        let (members, properties) = (system.cube(members)?, system.cube(properties)?);
+        let ids = row(members, of).filter(|&(_, text)| text == "1").map(|(path, _)| path[1]);
+        Ok::<_, Error>(ids.filter(|&id| text(properties, &[id, 0]) != Some("1")))
+    };
+    let mut groups = SmallVec::new();
+    for id in active(system::USER_GROUP, system::GROUP_PROPERTIES, user)? {
+        let mut roles = active(system::GROUP_ROLE, system::ROLE_PROPERTIES, id)?.peekable();
+        if roles.peek().is_none() {
+            continue;
+        }
+        let (mut rights, granted) =
+            ([Right::None; RIGHT_OBJECT_COUNT], system.cube(system::ROLE_RIGHTS)?);
+        for (path, letter) in roles.flat_map(|role| row(granted, role)) {
+            if let Some(best) = rights.get_mut(path[1] as usize) {
+                *best = Right::from_letter(letter).unwrap_or_default().max(*best);
+            }
+        }
+        groups.push(Group { id, rights });
+    }
+    Ok(groups)
+}
+
+/// The texts whose paths start with this element.
+fn row(cube: &Cube, first: ElementId) -> impl Iterator<Item = (&Path, &str)> {
+    let texts = cube.texts.range(Path::from_slice(&[first])..);
+    texts.take_while(move |(path, _)| path[0] == first).map(|(path, text)| (path, text.as_str()))
+}
+
+fn text<'a>(cube: &'a Cube, path: &[ElementId]) -> Option<&'a str> {
+    cube.texts.get(path).map(compact_str::CompactString::as_str)
+}
+
+/// The right that a rights cube sets at a path, if it sets one.
+fn limit(cube: &Cube, path: &[ElementId]) -> Option<Right> {
+    Right::from_letter(text(cube, path)?)
+}
+
+impl Rights<'_> {
+    /// Whose rights these are.
+    pub fn user(&self) -> UserId {
+        self.user
+    }
+
+    /// Whether the user is in the group `admin`, which nothing limits.
+    #[inline]
+    pub fn is_admin(&self) -> bool {
+        self.admin
+    }
+
+    /// The best right that the user's roles give, within the limit on a database if one is given.
+    pub fn role(&self, object: RightObject, database: Option<&Database>) -> Right {
+        if self.admin {
+            return if object == RightObject::CellData { Right::Splash } else { Right::Delete };
+        }
+        let rights = self.groups.iter().map(|group| {
+            let cap = database.map_or(Right::Delete, |database| self.cap(group, database));
+            within(group.rights[object as usize], cap)
+        });
+        rights.max().unwrap_or_default()
+    }
+
+    /// Refuses a user whose [`role`](Self::role) right is less than `needed`.
+    pub fn check(
+        &self,
+        object: RightObject,
+        needed: Right,
+        database: Option<&Database>,
+    ) -> Result<()> {
+        if self.role(object, database) >= needed {
+            return Ok(());
+        }
+        let objects = self.system.dimension(system::RIGHT_OBJECTS)?;
+        let name = objects.element(object as ElementId)?.name();
+        let place = database.map(|database| format!(" in database {:?}", database.name()));
+        Err(refusal(needed, &format!("{name:?}{}", place.unwrap_or_default())))
+    }
+
+    /// A group's entry in `#_GROUP_DATABASE_DATA`.
+    fn cap(&self, group: &Group, database: &Database) -> Right {
+        let set = || {
+            let limits = self.system.cube(system::DATABASE_RIGHTS).ok();
+            let limits = limits.filter(|cube| !cube.texts.is_empty())?;
+            let listed = self.system.dimension(system::DATABASES).ok()?.elements();
+            limit(limits, &[group.id, listed.id_of(database.name())?])
+        };
+        set().filter(|_| database.kind() != ObjectType::System).unwrap_or(Right::Delete)
+    }
+}
+
+/// A role's right under a limit. Limits go up to D, which takes nothing away.
+#[inline]
+fn within(role: Right, limit: Right) -> Right {
+    if limit >= Right::Delete { role } else { role.min(limit) }
+}
+
+#[cold]
+fn refusal(needed: Right, what: &str) -> Error {
+    ErrorCode::NotAuthorized
+        .because(format!("this takes the right {needed} to {what}; ask an administrator for it"))
+}
