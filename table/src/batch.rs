@@ -18,6 +18,8 @@ pub(crate) struct Batch {
     open: usize,
     /// What the source held where a field reads otherwise, by ascending field.
     originals: Vec<(usize, String)>,
+    /// The same rows while they still held their keys.
+    pub before_lookups: Option<Box<Batch>>,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -158,6 +160,16 @@ impl Batch {
         self.text.get(field.start as usize..field.end as usize).unwrap_or("")
     }
 
+    #[inline]
+    pub fn get(&self, row: usize, column: usize) -> &str {
+        self.fields(row).get(column).map_or("", |field| self.read(*field))
+    }
+
+    #[inline]
+    pub fn is_number(&self, row: usize, column: usize) -> bool {
+        self.fields(row).get(column).is_some_and(|field| field.is_number)
+    }
+
     pub fn texts(&self, row: usize) -> impl ExactSizeIterator<Item = &str> + Clone {
         self.fields(row).iter().map(|field| self.read(*field))
     }
@@ -168,12 +180,13 @@ impl Batch {
         self.fields(row).iter().rposition(|field| !field.is_empty()).map_or(0, |last| last + 1)
     }
 
-    /// A field as the source held it, if that differs from how it reads.
-    pub fn original(&self, row: usize, column: usize) -> Option<&str> {
-        self.fields(row).get(column)?;
+    /// A field as the source held it, before it was cleaned.
+    pub fn original(&self, row: usize, column: usize) -> &str {
         let field = self.rows[row].fields.start as usize + column;
-        let found = self.originals.binary_search_by_key(&field, |entry| entry.0).ok()?;
-        Some(&self.originals[found].1)
+        match self.originals.binary_search_by_key(&field, |entry| entry.0) {
+            Ok(found) if column < self.fields(row).len() => &self.originals[found].1,
+            _ => self.get(row, column),
+        }
     }
 }
 
@@ -187,6 +200,17 @@ impl Batch {
         self.rows[row].problem.get_or_insert_with(|| problem.into());
     }
 
+    /// Gives a field that the row has another, clean text.
+    #[cfg(feature = "sql")]
+    pub fn replace(&mut self, row: usize, column: usize, text: &str, is_number: bool) {
+        let field = self.rows[row].fields.start as usize + column;
+        self.push_value(text, is_number);
+        self.fields.swap_remove(field);
+        if let Ok(found) = self.originals.binary_search_by_key(&field, |entry| entry.0) {
+            text.clone_into(&mut self.originals[found].1);
+        }
+    }
+
     /// The same rows without some columns that should be empty.
     pub fn without(&self, spacers: &[usize]) -> Self {
         let mut kept = Self::default();
@@ -198,7 +222,7 @@ impl Batch {
                 } else if field.is_number {
                     kept.push_value(self.read(field), true);
                 } else {
-                    kept.push_text(self.original(row, column).unwrap_or(self.read(field)));
+                    kept.push_text(self.original(row, column));
                 }
             }
             let index = kept.len();

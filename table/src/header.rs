@@ -6,6 +6,7 @@ use palomino_protocol::name::same;
 
 use crate::batch::Batch;
 use crate::convention::Spelling;
+use crate::feed::Feed;
 use crate::{Date, Error, Hints, Options, Result};
 
 /// How many rows are looked at.
@@ -19,6 +20,9 @@ pub(crate) struct Header {
     pub first_line: u64,
     /// Empty columns without a name, which are left out.
     pub spacers: Vec<usize>,
+    /// The columns that a database aggregated, and the statement that did it.
+    pub measures: Vec<usize>,
+    pub statement: Option<String>,
 }
 
 /// What the fields of one row are.
@@ -61,12 +65,28 @@ impl Profile {
     }
 }
 
-pub(crate) fn find(
+/// Finds the header in the first batch that can hold it, and leaves the data in the feed.
+pub(crate) fn take(
     name: &str,
-    rows: &Batch,
+    feed: &mut Feed<Batch>,
     options: &Options,
     hints: &Hints<'_>,
 ) -> Result<Header> {
+    let mut first = Batch::default();
+    while first.is_empty() {
+        let Some(batch) = feed.take()? else { break };
+        first = batch;
+        first.drop_before(options.header_line.unwrap_or(0));
+    }
+    let header = find(name, &first, options, hints)?;
+    first.drop_before(header.first_line);
+    if !first.is_empty() {
+        feed.queue.push_front(first);
+    }
+    Ok(header)
+}
+
+fn find(name: &str, rows: &Batch, options: &Options, hints: &Hints<'_>) -> Result<Header> {
     if let Some(line) = options.header_line {
         let row = (0..rows.len()).find(|&row| rows.line(row) == line);
         let absent = || Error::malformed(name, line, "--header-line names a line without a row");

@@ -33,6 +33,8 @@ mod number;
 mod options;
 mod row;
 mod source;
+#[cfg_attr(not(feature = "sql"), path = "no_sql.rs")]
+mod sql;
 mod table;
 mod writer;
 

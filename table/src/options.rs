@@ -1,6 +1,6 @@
 use encoding_rs::Encoding;
 use palomino_protocol::name::same;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 
 use crate::{Error, Result};
 
@@ -31,10 +31,63 @@ pub struct Options {
     /// The sheet of a workbook, by name or number
     #[cfg_attr(feature = "clap", arg(long, help_heading = FILES))]
     pub sheet: Option<String>,
+    /// The query to run, where FILE is a sqlite://, postgres:// or mysql:// URL
+    #[cfg_attr(feature = "clap", arg(long, value_name = "SQL", help_heading = SQL))]
+    pub query: Option<String>,
+    /// The table to read, where FILE is such a URL
+    #[cfg_attr(feature = "clap", arg(long, value_name = "TABLE", help_heading = SQL))]
+    pub table: Option<String>,
+    /// The columns to read, each perhaps with `as NAME`
+    #[serde(deserialize_with = "one_or_many")]
+    #[cfg_attr(feature = "clap", arg(long, value_name = "A,B", help_heading = SQL))]
+    pub select: Vec<String>,
+    /// A condition in SQL; if repeated, all must hold
+    #[serde(rename = "where", deserialize_with = "one_or_many")]
+    #[cfg_attr(feature = "clap", arg(long = "where", value_name = "SQL", help_heading = SQL))]
+    pub conditions: Vec<String>,
+    /// The value for the next ? in --query or --where
+    #[serde(deserialize_with = "one_or_many")]
+    #[cfg_attr(feature = "clap", arg(long, value_name = "VALUE", help_heading = SQL))]
+    pub param: Vec<String>,
+    /// The columns to group by, each perhaps with `as NAME`
+    #[serde(deserialize_with = "one_or_many")]
+    #[cfg_attr(feature = "clap", arg(long, value_name = "A,B", help_heading = SQL))]
+    pub group_by: Vec<String>,
+    /// A measure such as `avg(salary) as Average`: count, min, max, avg, sum, first, last, distinct
+    #[serde(deserialize_with = "one_or_many")]
+    #[cfg_attr(feature = "clap", arg(long, value_name = "CALL", help_heading = SQL))]
+    pub aggregate: Vec<String>,
+    /// The order of the rows, and what first and last go by
+    #[serde(deserialize_with = "one_or_many")]
+    #[cfg_attr(feature = "clap", arg(long, value_name = "A,B", help_heading = SQL))]
+    pub order_by: Vec<String>,
+    /// Replace the keys in a column by names from a table, as `COLUMN=TABLE(KEY,NAME)`
+    #[serde(deserialize_with = "one_or_many")]
+    #[cfg_attr(feature = "clap", arg(long, value_name = "SPEC", help_heading = SQL))]
+    pub lookup: Vec<String>,
+    /// The database that holds the tables of --lookup, if not the source
+    #[cfg_attr(feature = "clap", arg(long, value_name = "URL", help_heading = SQL))]
+    pub lookup_in: Option<String>,
 }
 
 #[cfg(feature = "clap")]
 const FILES: &str = "Reading files";
+#[cfg(feature = "clap")]
+const SQL: &str = "Reading databases";
+
+/// An option that may be repeated is a list in a job file, or a single value.
+fn one_or_many<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<String>, D::Error> {
+    #[derive(Deserialize)]
+    #[serde(untagged, expecting = "expected a string or a list of strings")]
+    enum Values {
+        One(String),
+        Many(Vec<String>),
+    }
+    Ok(match Values::deserialize(deserializer)? {
+        Values::One(value) => vec![value],
+        Values::Many(values) => values,
+    })
+}
 
 impl Options {
     /// Finds what is wrong with the options themselves, without touching any source.
@@ -44,7 +97,26 @@ impl Options {
         }
         self.separator_byte()?;
         self.known_encoding()?;
-        Ok(())
+        crate::sql::check(self)
+    }
+
+    /// Whether any option that only suits a database is given.
+    pub(crate) fn selects(&self) -> bool {
+        let lists = [
+            &self.select,
+            &self.conditions,
+            &self.param,
+            &self.group_by,
+            &self.aggregate,
+            &self.order_by,
+        ];
+        self.query.is_some() || self.table.is_some() || lists.iter().any(|list| !list.is_empty())
+    }
+
+    /// Whether any option that only suits a file is given.
+    pub(crate) fn describes_file(&self) -> bool {
+        let texts = [&self.separator, &self.encoding, &self.sheet];
+        self.no_header || self.header_line.is_some() || texts.iter().any(|text| text.is_some())
     }
 
     pub(crate) fn separator_byte(&self) -> Result<Option<u8>> {

@@ -12,36 +12,23 @@ pub(crate) struct Block {
 }
 
 impl Block {
-    #[inline]
-    fn get(&self, row: usize, column: usize) -> &str {
-        self.batch.fields(row).get(column).map_or("", |field| self.batch.read(*field))
-    }
-
-    fn text(&self, row: usize, column: usize) -> &str {
-        self.batch.original(row, column).unwrap_or_else(|| self.get(row, column))
-    }
-
-    #[inline]
-    fn is_number(&self, row: usize, column: usize) -> bool {
-        self.batch.fields(row).get(column).is_some_and(|field| field.is_number)
-    }
-
-    pub fn to_vec(&self, row: usize) -> Vec<String> {
-        let width = self.batch.width(row).max(self.layout.columns.len());
+    fn to_vec(&self, row: usize) -> Vec<String> {
+        let batch = self.batch.before_lookups.as_deref().unwrap_or(&self.batch);
         let field = |column| {
+            let text = batch.get(row, column);
+            let is_as_read = text == self.batch.get(row, column) && !batch.is_number(row, column);
             let respelt =
-                || self.respell::<f64>(row, column).or_else(|| self.respell::<Date>(row, column));
-            respelt().unwrap_or_else(|| self.text(row, column).to_owned())
+                || self.respell::<f64>(text, column).or_else(|| self.respell::<Date>(text, column));
+            let respelt = is_as_read.then(respelt).flatten();
+            respelt.unwrap_or_else(|| batch.original(row, column).to_owned())
         };
-        (0..width).map(field).collect()
+        (0..batch.width(row).max(self.layout.columns.len())).map(field).collect()
     }
 
-    fn respell<T: Spelling>(&self, row: usize, column: usize) -> Option<String> {
-        let settled = self.layout.convention::<T>(column).get();
-        if !settled.is_power_of_two() || self.is_number(row, column) {
-            return None;
-        }
-        let readings = T::readings(self.get(row, column));
+    fn respell<T: Spelling>(&self, text: &str, column: usize) -> Option<String> {
+        let settled =
+            Some(self.layout.convention::<T>(column).get()).filter(|set| set.is_power_of_two())?;
+        let readings = T::readings(text);
         let (convention, value) = readings.under(settled).next()?;
         readings.conflict(T::ALL).then(|| value.respell(convention))
     }
@@ -65,25 +52,25 @@ impl<'a> Row<'a> {
     /// A field without the spaces around it. SQL's NULL is empty.
     #[inline]
     pub fn get(&self, column: usize) -> &'a str {
-        self.block.get(self.index, column)
+        self.block.batch.get(self.index, column)
     }
 
     /// A field as the value of a text cell: it keeps spaces that stood inside quotes.
     pub fn text(&self, column: usize) -> &'a str {
-        self.block.text(self.index, column)
+        self.block.batch.original(self.index, column)
     }
 
     /// Every field, as [`get`](Self::get) gives it.
     pub fn fields(&self) -> impl ExactSizeIterator<Item = &'a str> + use<'a> {
         let (block, index) = (self.block, self.index);
         let width = block.batch.width(index).max(block.layout.columns.len());
-        (0..width).map(move |column| block.get(index, column))
+        (0..width).map(move |column| block.batch.get(index, column))
     }
 
     /// A field as a finite number, by its column's convention; `None` if it is empty.
     #[inline]
     pub fn number(&self, column: usize) -> Result<Option<f64>> {
-        if self.block.is_number(self.index, column) {
+        if self.block.batch.is_number(self.index, column) {
             let number = number::plain(self.get(column));
             return number.map(Some).ok_or_else(|| self.refuse(column, "is not a number".into()));
         }
@@ -208,11 +195,12 @@ impl SavedRow {
 
     /// As [`Row::get`].
     pub fn get(&self, column: usize) -> &str {
-        self.block.get(self.index, column)
+        self.block.batch.get(self.index, column)
     }
 
     /// The fields for a reject file, at least one for each column. A number or date that only
-    /// the rest of its column explained is spelt so that it reads the same alone.
+    /// the rest of its column explained is spelt so that it reads the same alone, and a key that
+    /// was looked up is a key again.
     pub fn to_vec(&self) -> Vec<String> {
         self.block.to_vec(self.index)
     }

@@ -6,8 +6,7 @@ use palomino_protocol::name::same;
 
 use crate::batch::Batch;
 use crate::convention::{Convention, Set, Spelling};
-use crate::feed::{Arrival, FOREVER, Feed};
-use crate::header::{self, Header};
+use crate::feed::{Arrival, FOREVER};
 use crate::row::Block;
 use crate::source::Opened;
 use crate::{Error, Hints, Options, Progress, Result, Row, Source};
@@ -52,19 +51,8 @@ impl Table {
     /// Opens a source and finds its header.
     pub fn open(source: Source, options: &Options, hints: &Hints<'_>) -> Result<Self> {
         options.check()?;
-        let name = source.name.clone();
-        let mut source = source.open(options, hints)?;
-        let header = read_header(&name, &mut source.feed, options, hints)?;
-        if !header.spacers.is_empty() {
-            let (mut feed, spacers) = (source.feed, header.spacers);
-            source.reopen = None;
-            source.feed = Feed::spawn(&name, move |sink| {
-                while let Some(batch) = feed.take()? {
-                    sink.flush(&mut batch.without(&spacers))?;
-                }
-                Ok(())
-            })?;
-        }
+        let name = source.name().to_owned();
+        let (source, header) = source.open(options, hints)?;
         let layout = Layout {
             conventions: (0..=header.columns.len()).map(|_| Default::default()).collect(),
             columns: header.columns,
@@ -79,8 +67,8 @@ impl Table {
             name,
             has_header: header.is_present,
             first_line: header.first_line,
-            measures: Vec::new(),
-            statement: None,
+            measures: header.measures,
+            statement: header.statement,
             block: Arc::new(Block { batch: Batch::default(), layout: Arc::new(layout) }),
             next: 0,
             source: RefCell::new(source),
@@ -188,27 +176,6 @@ impl Table {
         }
         Ok(())
     }
-}
-
-/// Finds the header in the first batch that can hold it, and leaves the data in the feed.
-fn read_header(
-    name: &str,
-    feed: &mut Feed<Batch>,
-    options: &Options,
-    hints: &Hints<'_>,
-) -> Result<Header> {
-    let mut first = Batch::default();
-    while first.is_empty() {
-        let Some(batch) = feed.take()? else { break };
-        first = batch;
-        first.drop_before(options.header_line.unwrap_or(0));
-    }
-    let header = header::find(name, &first, options, hints)?;
-    first.drop_before(header.first_line);
-    if !first.is_empty() {
-        feed.queue.push_front(first);
-    }
-    Ok(header)
 }
 
 /// The position of a column that is given by name or by number.

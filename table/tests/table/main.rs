@@ -2,6 +2,8 @@
 
 mod layout;
 mod samples;
+#[cfg(feature = "sql")]
+mod sql;
 mod streams;
 mod support;
 mod values;
