@@ -52,7 +52,7 @@ pub(crate) fn clean(text: &str) -> Cow<'_, str> {
 pub(crate) fn has_loose_accents(text: &str) -> bool {
     // Combining marks start at U+0300, whose first byte in UTF-8 is 0xCC.
     !text.is_ascii()
-        && text.bytes().max() >= Some(0xCC)
+        && text.bytes().fold(0, u8::max) >= 0xCC
         && is_nfc_quick(text.chars()) == IsNormalized::Maybe
 }
 

@@ -46,10 +46,21 @@ pub(crate) fn plain(text: impl AsRef<[u8]>) -> Option<f64> {
 
 #[inline]
 fn read(text: &str, decimal: Decimal) -> Option<f64> {
-    match plain(text) {
-        Some(number) if decimal == Decimal::Point || !text.contains('.') => Some(number),
-        _ => read_dressed(text, decimal),
+    let number = if decimal == Decimal::Point { plain(text) } else { plain_with_comma(text) };
+    number.or_else(|| read_dressed(text, decimal))
+}
+
+fn plain_with_comma(text: &str) -> Option<f64> {
+    let mut buffer = [0; 32];
+    let swapped = buffer.get_mut(..text.len())?;
+    for (slot, byte) in swapped.iter_mut().zip(text.bytes()) {
+        *slot = match byte {
+            b',' => b'.',
+            b'.' => b',',
+            other => other,
+        };
     }
+    plain(swapped)
 }
 
 fn read_dressed(text: &str, decimal: Decimal) -> Option<f64> {

@@ -1,6 +1,6 @@
 use std::sync::Arc;
 
-use crate::batch::Batch;
+use crate::batch::{Batch, Field};
 use crate::convention::{Convention, Readings, Spelling};
 use crate::table::Layout;
 use crate::{Date, Error, Result, Table, number};
@@ -40,6 +40,7 @@ pub struct Row<'a> {
     pub(crate) table: &'a Table,
     pub(crate) block: &'a Arc<Block>,
     pub(crate) index: usize,
+    pub(crate) fields: &'a [Field],
 }
 
 impl<'a> Row<'a> {
@@ -52,7 +53,7 @@ impl<'a> Row<'a> {
     /// A field without the spaces around it. SQL's NULL is empty.
     #[inline]
     pub fn get(&self, column: usize) -> &'a str {
-        self.block.batch.get(self.index, column)
+        self.fields.get(column).map_or("", |field| self.block.batch.read(*field))
     }
 
     /// A field as the value of a text cell: it keeps spaces that stood inside quotes.
@@ -70,7 +71,7 @@ impl<'a> Row<'a> {
     /// A field as a finite number, by its column's convention; `None` if it is empty.
     #[inline]
     pub fn number(&self, column: usize) -> Result<Option<f64>> {
-        if self.block.batch.is_number(self.index, column) {
+        if self.fields.get(column).is_some_and(|field| field.is_number) {
             let number = number::plain(self.get(column));
             return number.map(Some).ok_or_else(|| self.refuse(column, "is not a number".into()));
         }
@@ -87,7 +88,8 @@ impl<'a> Row<'a> {
     #[inline]
     pub fn problem(&self) -> Option<&'a str> {
         let Block { batch, layout } = &**self.block;
-        if !layout.is_ragged && batch.width(self.index) > layout.columns.len() {
+        let width = layout.columns.len();
+        if self.fields.len() > width && batch.width(self.index) > width && !layout.is_ragged {
             return Some(
                 "the row has too many fields; put quotes around a value that holds the separator",
             );

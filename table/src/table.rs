@@ -142,8 +142,9 @@ impl Table {
             self.block = Arc::new(Block { batch, layout: Arc::clone(&self.block.layout) });
             self.next = 0;
         }
+        let (block, index) = (&self.block, self.next);
         self.next += 1;
-        Ok(Some(Row { table: self, block: &self.block, index: self.next - 1 }))
+        Ok(Some(Row { table: self, block, index, fields: block.batch.fields(index) }))
     }
 
     /// Shows other batches to `settles` until it is content: all of a file, by reading it again,

@@ -1,4 +1,4 @@
-//! Text to rows. A bare field is used where it lies; a quoted one is read by `csv-core`.
+//! Text to rows. A field is used where it lies, unless its quotes need `csv-core` to read them.
 
 use csv_core::ReadFieldResult;
 
@@ -33,6 +33,17 @@ struct Piece<'a> {
     text: &'a str,
     is_last: bool,
     has_loose_accents: bool,
+}
+
+impl Piece<'_> {
+    /// Whether a field is sure to read as it stands.
+    #[inline]
+    fn is_clean(self, field: &[u8]) -> bool {
+        // Padding, quotes and apostrophes all sort before `(`.
+        field.first().is_none_or(|first| (b'('..0x80).contains(first))
+            && field.last().is_none_or(|last| (b'!'..0x80).contains(last))
+            && !self.has_loose_accents
+    }
 }
 
 impl Splitter {
@@ -95,21 +106,22 @@ impl Splitter {
         let bytes = piece.text.as_bytes();
         let (mut at, mut lines) = (start, 1);
         loop {
-            let mut end = match memchr::memchr3(self.separator, b'\n', b'\r', &bytes[at..]) {
-                Some(length) => at + length,
-                None if piece.is_last => bytes.len(),
-                None => return Err(Stop::NeedsMore),
-            };
-            // Padding, quotes and apostrophes all sort before `(`.
-            let is_bare = at == end
-                || ((b'('..0x80).contains(&bytes[at])
-                    && (b'!'..0x80).contains(&bytes[end - 1])
-                    && !piece.has_loose_accents);
-            if is_bare {
-                batch.push_span(at..end);
-            } else {
-                end = self.dressed_field(piece, at, end, batch)?;
-                lines += line_ends(&piece.text[at..end]);
+            let mut end = field_end(bytes, at, self.separator);
+            if end == bytes.len() && !piece.is_last {
+                return Err(Stop::NeedsMore);
+            }
+            match &bytes[at..end] {
+                field if piece.is_clean(field) => batch.push_span(at..end),
+                [b'"', inner @ .., b'"']
+                    if piece.is_clean(inner) && inner.iter().all(|&byte| byte != b'"') =>
+                {
+                    batch.push_span(at + 1..end - 1);
+                }
+                _ => {
+                    let first_end = end;
+                    end = self.dressed_field(piece, at, end, batch)?;
+                    lines += line_ends(piece.text.get(first_end..end).unwrap_or(""));
+                }
             }
             at = end + 1;
             match bytes.get(end) {
@@ -173,6 +185,24 @@ impl Splitter {
             Ok(None)
         }
     }
+}
+
+/// The next separator or line end, or else the end of the text. Most fields are shorter than a
+/// call of `memchr` is worth, so eight bytes are tested at once in a register.
+#[inline]
+fn field_end(bytes: &[u8], mut at: usize, separator: u8) -> usize {
+    const ONES: u64 = u64::MAX / 0xFF;
+    let stops = [separator, b'\n', b'\r'];
+    while let Some(word) = bytes[at..].first_chunk().copied().map(u64::from_le_bytes) {
+        let zeros = |word: u64| word.wrapping_sub(ONES) & !word & (ONES << 7);
+        let hits =
+            stops.iter().fold(0, |hits, &stop| hits | zeros(word ^ (ONES * u64::from(stop))));
+        if hits != 0 {
+            return at + hits.trailing_zeros() as usize / 8;
+        }
+        at += 8;
+    }
+    at + bytes[at..].iter().take_while(|byte| !stops.contains(byte)).count()
 }
 
 /// Takes off the apostrophe that keeps a spreadsheet from running a text.
