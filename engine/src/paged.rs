@@ -1,6 +1,7 @@
 //! A vector that is cheap to clone and almost as quick to index as a plain one.
 
-use std::sync::Arc;
+// Unlike the standard one, it needs no atomic write to find that it is unique.
+use triomphe::Arc;
 
 const FAN: usize = 64;
 

@@ -112,13 +112,17 @@ pub(crate) fn each_path<E>(
     if area.iter().any(|ids| ids.as_ref().is_empty()) {
         return Ok(());
     }
-    let (mut at, mut path) = (vec![0; area.len()], vec![0; area.len()]);
+    let Some((last, leading)) = area.split_last() else { return Ok(()) };
+    let (mut at, mut path) = (vec![0; leading.len()], vec![0; area.len()]);
     loop {
-        for ((id, ids), &index) in path.iter_mut().zip(area).zip(&at) {
+        for ((id, ids), &index) in path.iter_mut().zip(leading).zip(&at) {
             *id = ids.as_ref()[index];
         }
-        visit(&path)?;
-        if !advance(&mut at, |place| area[place].as_ref().len()) {
+        for &id in last.as_ref() {
+            path[leading.len()] = id;
+            visit(&path)?;
+        }
+        if !advance(&mut at, |place| leading[place].as_ref().len()) {
             return Ok(());
         }
     }

@@ -18,6 +18,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod digits;
 mod error;
 mod kinds;
 pub mod list;

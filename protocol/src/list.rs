@@ -2,6 +2,8 @@
 
 use std::borrow::Cow;
 
+use crate::digits;
+
 /// The items of a list that knows no quotes. An empty text has no items.
 #[inline]
 pub fn split(text: &[u8], separator: u8) -> impl Iterator<Item = &[u8]> + Clone {
@@ -86,26 +88,32 @@ fn unquote(item: &[u8]) -> Cow<'_, [u8]> {
 /// Appends the text between quotes, with its own quotes doubled.
 pub fn write_quoted(out: &mut Vec<u8>, text: &str) {
     out.push(b'"');
-    for piece in text.as_bytes().split_inclusive(|&byte| byte == b'"') {
-        out.extend_from_slice(piece);
-        if piece.ends_with(b"\"") {
-            out.push(b'"');
-        }
+    let mut rest = text.as_bytes();
+    while let Some(quote) = memchr::memchr(b'"', rest) {
+        out.extend_from_slice(&rest[..=quote]);
+        out.push(b'"');
+        rest = &rest[quote + 1..];
     }
+    out.extend_from_slice(rest);
     out.push(b'"');
 }
 
 /// Appends an id in decimal.
 #[inline]
 pub fn write_id(out: &mut Vec<u8>, id: u32) {
-    // Most ids are a few digits, for which a fixed-size copy beats one of a computed length.
-    if id >= 10_000 {
-        return out.extend_from_slice(itoa::Buffer::new().format(id).as_bytes());
+    if id < 10 {
+        out.push(b'0' + id as u8);
+    } else if id < 100_000_000 {
+        let digits = digits::eight(id);
+        let zeros = digits.trailing_zeros() / 8;
+        digits::append(
+            out,
+            ((digits | digits::ZEROS) >> (8 * zeros)).to_le_bytes(),
+            8 - zeros as usize,
+        );
+    } else {
+        out.extend_from_slice(itoa::Buffer::new().format(id).as_bytes());
     }
-    let length = 1 + usize::from(id >= 10) + usize::from(id >= 100) + usize::from(id >= 1000);
-    let digits = (id / 1000) | (id / 100 % 10) << 8 | (id / 10 % 10) << 16 | (id % 10) << 24;
-    out.extend_from_slice(&((digits | 0x3030_3030) >> (32 - 8 * length)).to_le_bytes());
-    out.truncate(out.len() - 4 + length);
 }
 
 /// Appends items with a separator between them.
@@ -144,7 +152,9 @@ mod tests {
 
     #[test]
     fn ids_are_written_in_decimal() {
-        for id in (0..11_000).chain([u32::MAX]) {
+        for id in
+            (0..11_000).chain((11_000..=u32::MAX).step_by(99_991)).chain([99_999_999, 100_000_000])
+        {
             let mut out = b"x".to_vec();
             write_id(&mut out, id);
             assert_eq!(out, format!("x{id}").as_bytes());

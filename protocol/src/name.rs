@@ -17,8 +17,10 @@ pub fn fold(name: &str) -> CompactString {
 }
 
 /// Whether two spellings name the same object.
+#[inline]
 pub fn same(one: &str, other: &str) -> bool {
-    one.eq_ignore_ascii_case(other)
+    one == other
+        || one.eq_ignore_ascii_case(other)
         || (!(one.is_ascii() && other.is_ascii()) && fold(one) == fold(other))
 }
 

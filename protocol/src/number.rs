@@ -1,5 +1,7 @@
 //! Numbers as Palo prints them (C's `%.15g`) and reads them (C's `strtod`).
 
+use crate::{digits, list};
+
 const DIGITS: u32 = 15;
 
 const POWERS_OF_TEN: [u64; 20] = {
@@ -20,51 +22,53 @@ pub fn format(number: f64) -> String {
 }
 
 /// Appends the number as Palo prints it.
+#[inline]
 pub fn write(out: &mut Vec<u8>, number: f64) {
+    if f64::from(number as u32) == number {
+        return list::write_id(out, number as u32);
+    }
     if !number.is_finite() {
         return out.extend_from_slice(number.to_string().to_lowercase().as_bytes());
-    }
-    if number == 0.0 {
-        return out.push(b'0');
     }
     if number < 0.0 {
         out.push(b'-');
     }
-    let (digits, exponent) = round(number.abs());
-    let mut buffer = itoa::Buffer::new();
-    let digits = buffer.format(without_trailing_zeros(digits)).as_bytes();
+    let (rounded, exponent) = round(number.abs());
+    let [high, low] =
+        [rounded / 100_000_000, rounded % 100_000_000].map(|half| digits::eight(half as u32));
+    let digits = (u128::from(high) | u128::from(low) << 64) >> 8;
     if !(-4..DIGITS as i32).contains(&exponent) {
         write_with_point(out, digits, 1);
         out.extend_from_slice(format!("e{exponent:+03}").as_bytes());
     } else if exponent < 0 {
-        out.extend_from_slice(&b"0.000"[..(1 - exponent) as usize]);
-        out.extend_from_slice(digits);
+        digits::append(out, *b"0.000", (1 - exponent) as usize);
+        write_significant(out, digits, 0);
     } else {
         write_with_point(out, digits, exponent as usize + 1);
     }
 }
 
-fn write_with_point(out: &mut Vec<u8>, digits: &[u8], before_point: usize) {
-    if digits.len() > before_point {
-        out.extend_from_slice(&digits[..before_point]);
+/// `digits` holds one digit in each byte, the first in the lowest.
+#[inline]
+fn write_with_point(out: &mut Vec<u8>, digits: u128, before_point: usize) {
+    let fraction = digits >> (8 * before_point);
+    write_significant(out, digits ^ (fraction << (8 * before_point)), before_point);
+    if fraction != 0 {
         out.push(b'.');
-        out.extend_from_slice(&digits[before_point..]);
-    } else {
-        out.extend_from_slice(digits);
-        out.resize(out.len() + before_point - digits.len(), b'0');
+        write_significant(out, fraction, 0);
     }
 }
 
-fn without_trailing_zeros(mut digits: u64) -> u64 {
-    for power in [100_000_000, 10_000, 100, 10] {
-        if digits.is_multiple_of(power) {
-            digits /= power;
-        }
-    }
-    digits
+/// Leaves out the zeros at the end, but writes `at_least` digits.
+#[inline]
+fn write_significant(out: &mut Vec<u8>, digits: u128, at_least: usize) {
+    let zeros = u128::from(digits::ZEROS) << 64 | u128::from(digits::ZEROS);
+    let significant = 16 - digits.leading_zeros() as usize / 8;
+    digits::append(out, (digits | zeros).to_le_bytes(), significant.max(at_least));
 }
 
 /// The first 15 digits of a positive number, rounded half to even, and the exponent of the first.
+#[inline]
 fn round(number: f64) -> (u64, i32) {
     if !(1e-4..1e14).contains(&number) {
         let text = format!("{number:.14e}").replace('.', "");

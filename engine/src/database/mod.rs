@@ -122,6 +122,7 @@ impl Database {
         update: impl FnOnce(&mut Cube, &Space<'_>) -> Result<()>,
     ) -> Result<()> {
         let mut cubes = std::mem::take(&mut self.cubes);
+        cubes.get(id)?.numbers.make_room();
         let cube = cubes.get_mut(id)?;
         cube.mark_changed();
         update(cube, &Space::new(self, cube)?)?;

@@ -103,7 +103,7 @@ impl Database {
     }
 
     pub(super) fn drop_lost_cells(&mut self, dimension: DimensionId, loss: &Loss) -> Result<()> {
-        if !loss.is_empty() {
+        if loss.any {
             for id in self.cubes_over(dimension).map(Cube::id).collect::<Vec<_>>() {
                 self.update_cube(id, |cube, space| {
                     cube.drop_lost_cells(space, dimension, loss);

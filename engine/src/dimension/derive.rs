@@ -109,7 +109,11 @@ impl Editor<'_> {
         }
         // Each leaf once, however many parents it has.
         stale.retain(|&id| self.elements.children(id).is_empty());
-        stale.sort_unstable();
+        #[expect(
+            clippy::stable_sort_primitive,
+            reason = "it merges the sorted runs that this is made of"
+        )]
+        stale.sort();
         stale.dedup();
         for id in stale {
             self.elements.refresh_depth(id);

@@ -6,12 +6,15 @@ use foldhash::{HashMap, HashMapExt, HashSet, HashSetExt};
 use palomino_protocol::{ElementId, Error, ErrorCode, Result, name};
 
 use super::elements::Node;
+use super::names::NameHash;
 use super::{Dimension, Elements, Policy};
 use crate::{CellKind, Child, ElementEdit, ElementRef};
 
 /// The stored cells that an edit may have made void.
 #[derive(Debug, Default)]
 pub struct Loss {
+    /// Whether any element changed its kind, even a new one. Palo then counts the cubes as changed.
+    pub any: bool,
     /// All of them, since ids start again.
     pub everything: bool,
     /// The numbers at these former numeric leaves, in ascending order.
@@ -23,18 +26,12 @@ pub struct Loss {
 }
 
 impl Loss {
-    pub fn is_empty(&self) -> bool {
-        !self.everything
-            && self.numbers.is_empty()
-            && self.counted_numbers.is_empty()
-            && !self.texts
-    }
-
     /// What is lost when one version of the elements gives way to another.
     pub fn between(old: &Elements, new: &Elements, ids: impl Iterator<Item = ElementId>) -> Self {
         let mut loss = Self::default();
         for id in ids {
             let (was, is) = (old.cell_kind(id), new.cell_kind(id));
+            loss.any |= is != was;
             if was == Some(CellKind::Base) && is != was {
                 loss.numbers.push(id);
             }
@@ -79,7 +76,13 @@ impl Dimension {
             Loss::between(&self.elements, &editor.elements, editor.kinds_changed.into_iter());
         let (counted_numbers, numbers) =
             loss.numbers.iter().partition(|id| editor.made_text_in_bulk.contains(id));
-        let loss = Loss { everything: editor.cleared, numbers, counted_numbers, ..loss };
+        let loss = Loss {
+            any: loss.any || editor.cleared,
+            everything: editor.cleared,
+            numbers,
+            counted_numbers,
+            ..loss
+        };
         self.elements = Arc::new(editor.elements);
         Ok(loss)
     }
@@ -136,18 +139,18 @@ impl Editor<'_> {
     fn rename(&mut self, id: ElementId, name: &str) -> Result<()> {
         self.check_own(id, ErrorCode::ElementNotRenamable)?;
         let old = std::mem::replace(&mut self.elements.nodes.get_mut(id).name, name.into());
-        self.elements.by_name.remove(&name::fold(&old));
+        self.elements.by_name.remove(NameHash::of(&old), id);
         self.claim(name, id)
     }
 
     fn claim(&mut self, name: &str, id: ElementId) -> Result<()> {
         name::check_element(name)?;
-        match self.elements.by_name.insert(name::fold(name), id) {
-            Some(_) => {
-                Err(self.refuse(ErrorCode::ElementNameInUse, &format!("already has {name:?}")))
-            }
-            None => Ok(()),
+        let hash = NameHash::of(name);
+        if self.elements.find(hash, name).is_some() {
+            return Err(self.refuse(ErrorCode::ElementNameInUse, &format!("already has {name:?}")));
         }
+        self.elements.by_name.insert(hash, id);
+        Ok(())
     }
 
     /// Sets the children. Without any, the element becomes a leaf, of text if `text` says so.
@@ -214,7 +217,7 @@ impl Editor<'_> {
         let (mut parents, mut children) = (HashSet::<ElementId>::new(), HashSet::new());
         for &id in &doomed {
             let node = std::mem::take(self.elements.nodes.get_mut(id));
-            self.elements.by_name.remove(&name::fold(&node.name));
+            self.elements.by_name.remove(NameHash::of(&node.name), id);
             self.set_kind(id, None);
             parents.extend(&node.parents);
             children.extend(node.children().iter().map(|&(child, _)| child));

@@ -3,16 +3,13 @@
 use std::sync::{Arc, OnceLock};
 
 use compact_str::CompactString;
-use imbl::shared_ptr::DefaultSharedPtr;
 use palomino_protocol::{ElementId, ElementType, name};
 use smallvec::SmallVec;
 
 use super::leaves::LeafCache;
+use super::names::{NameHash, NameIndex};
 use crate::CellKind;
 use crate::paged::Paged;
-
-type NameIndex =
-    imbl::GenericHashMap<CompactString, ElementId, foldhash::fast::RandomState, DefaultSharedPtr>;
 
 /// The elements of one dimension. An edit of a clone costs about what it touches.
 #[derive(Clone, Debug, Default)]
@@ -41,6 +38,7 @@ pub(super) struct Node {
 }
 
 impl Node {
+    #[inline]
     pub fn children(&self) -> &[(ElementId, f64)] {
         self.children.as_deref().map_or(&[], Vec::as_slice)
     }
@@ -65,7 +63,7 @@ impl Elements {
 
     /// Whether there are none.
     pub fn is_empty(&self) -> bool {
-        self.by_name.is_empty()
+        self.len() == 0
     }
 
     /// The id that the next element will get. All ids in use are below it.
@@ -92,7 +90,13 @@ impl Elements {
     /// The id of the element with this name, in any case.
     #[inline]
     pub fn id_of(&self, name: &str) -> Option<ElementId> {
-        self.by_name.get(&name::fold(name)).copied()
+        self.find(NameHash::of(name), name)
+    }
+
+    #[inline]
+    pub(super) fn find(&self, hash: NameHash, name: &str) -> Option<ElementId> {
+        self.by_name
+            .find(hash, |id| self.nodes.get(id).is_some_and(|node| name::same(&node.name, name)))
     }
 
     /// The kind of the cells at the element with this id.
@@ -144,36 +148,43 @@ pub struct Element<'a> {
 
 impl<'a> Element<'a> {
     /// The id within its dimension.
+    #[inline]
     pub fn id(&self) -> ElementId {
         self.id
     }
 
     /// The name, as it was spelt when given.
+    #[inline]
     pub fn name(&self) -> &'a str {
         &self.node.name
     }
 
     /// The place in the dimension's order, from 0.
+    #[inline]
     pub fn position(&self) -> u32 {
         self.elements.positions.at(self.id)
     }
 
     /// The longest way down to a leaf, which has 0.
+    #[inline]
     pub fn level(&self) -> u32 {
         self.node.level
     }
 
     /// One more than the first parent's indent; 1 for a root.
+    #[inline]
     pub fn indent(&self) -> u32 {
         self.node.indent
     }
 
     /// The longest way up to a root, which has 0.
+    #[inline]
     pub fn depth(&self) -> u32 {
         self.node.depth
     }
 
     /// Consolidated if it has children, even if its cells hold text.
+    #[inline]
     pub fn kind(&self) -> ElementType {
         match self.cell_kind {
             _ if !self.children().is_empty() => ElementType::Consolidated,
@@ -183,16 +194,19 @@ impl<'a> Element<'a> {
     }
 
     /// Text if it is a text leaf or has one below it.
+    #[inline]
     pub fn cell_kind(&self) -> CellKind {
         self.cell_kind
     }
 
     /// The parents, in the order in which they were attached.
+    #[inline]
     pub fn parents(&self) -> &'a [ElementId] {
         &self.node.parents
     }
 
     /// The children, with their weights.
+    #[inline]
     pub fn children(&self) -> &'a [(ElementId, f64)] {
         self.node.children()
     }

@@ -4,6 +4,7 @@ mod derive;
 mod edit;
 mod elements;
 mod leaves;
+mod names;
 
 use std::sync::Arc;
 

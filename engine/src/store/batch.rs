@@ -39,7 +39,9 @@ impl Batch {
     /// Sets the cell to the value, or adds the value to it.
     #[inline]
     pub fn push(&mut self, path: &[ElementId], value: f64, add: bool) {
-        self.push_key(Key::from_words(&self.layout.pack(path)), value, add);
+        self.keys.push_path(&self.layout, path);
+        self.values.push(value);
+        self.adds.push(add);
     }
 
     #[inline]

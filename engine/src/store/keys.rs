@@ -2,6 +2,13 @@
 
 use std::ops::Range;
 
+use palomino_protocol::ElementId;
+
+use super::layout::Layout;
+
+/// How many keys a search compares at a time.
+const FAN: usize = 8;
+
 /// A packed path. Most cubes need only the head, and then pay nothing for the tail.
 #[derive(Clone, Copy, Debug, PartialOrd, Ord, Eq)]
 pub struct Key<'a> {
@@ -61,7 +68,11 @@ impl Keys {
 
     #[inline]
     pub fn tail(&self, row: usize) -> &[u64] {
-        &self.tails[row * self.tail_words..][..self.tail_words]
+        if self.tail_words == 0 {
+            &[]
+        } else {
+            &self.tails[row * self.tail_words..][..self.tail_words]
+        }
     }
 
     #[inline]
@@ -70,6 +81,15 @@ impl Keys {
         if self.tail_words > 0 {
             self.tails.extend_from_slice(key.tail);
         }
+    }
+
+    #[inline]
+    pub fn push_path(&mut self, layout: &Layout, path: &[ElementId]) {
+        let start = self.tails.len();
+        if self.tail_words > 0 {
+            self.tails.resize(start + self.tail_words, 0);
+        }
+        self.heads.push(layout.pack_into(path, &mut self.tails[start..]));
     }
 
     #[inline]
@@ -85,7 +105,15 @@ impl Keys {
     /// Of ascending keys, how many are less than `key`.
     #[inline]
     pub fn count_below(&self, key: Key<'_>) -> usize {
-        self.past_smaller_tails(self.heads.partition_point(|&head| head < key.head), key)
+        // Unlike those of a binary search, the loads of one round wait for memory together.
+        let (mut below, mut rest) = (0, &self.heads[..]);
+        while rest.len() > FAN {
+            let step = rest.len() / FAN;
+            let passed = (1..FAN).filter(|nth| rest[nth * step - 1] < key.head).count();
+            let end = if passed == FAN - 1 { rest.len() } else { (passed + 1) * step };
+            (below, rest) = (below + passed * step, &rest[passed * step..end]);
+        }
+        self.past_smaller_tails(below + rest.iter().filter(|&&head| head < key.head).count(), key)
     }
 
     /// Of ascending keys, how many are at most `key`.

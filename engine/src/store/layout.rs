@@ -40,6 +40,8 @@ impl Field {
 #[derive(Debug, Default)]
 pub struct Layout {
     pub fields: Vec<Field>,
+    /// How many of them lie in the first word.
+    in_head: usize,
 }
 
 impl Layout {
@@ -63,7 +65,7 @@ impl Layout {
                 shift += field.bits;
             }
         }
-        Self { fields }
+        Self { in_head: fields.partition_point(|field| field.word == 0), fields }
     }
 
     pub fn holds(&self, bounds: &[u32]) -> bool {
@@ -86,14 +88,19 @@ impl Layout {
     /// Packs a path that [fits](Self::fits).
     #[inline]
     pub fn pack(&self, path: &[ElementId]) -> Words {
-        let (mut words, mut word) = (Words::new(), 0);
-        for (field, &id) in self.fields.iter().zip(path) {
-            word |= u64::from(id) << field.shift;
-            if field.shift == 0 {
-                words.push(std::mem::take(&mut word));
-            }
-        }
+        let mut words = Words::from_elem(0, self.tail_words() + 1);
+        words[0] = self.pack_into(path, &mut words[1..]);
         words
+    }
+
+    /// Returns the first word of a packed path, and puts the others into `tail`, which holds zeros.
+    #[inline]
+    pub fn pack_into(&self, path: &[ElementId], tail: &mut [u64]) -> u64 {
+        let placed = |(field, &id): (&Field, &ElementId)| u64::from(id) << field.shift;
+        for pair in self.fields.iter().zip(path).skip(self.in_head) {
+            tail[pair.0.word - 1] |= placed(pair);
+        }
+        self.fields[..self.in_head].iter().zip(path).map(placed).fold(0, |head, id| head | id)
     }
 
     #[inline]

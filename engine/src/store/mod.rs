@@ -10,6 +10,7 @@ mod keys;
 mod layout;
 mod scan;
 mod sorted;
+mod tasks;
 
 use std::sync::Arc;
 
@@ -37,6 +38,10 @@ struct State {
 }
 
 impl State {
+    fn buffer_limit(&self) -> usize {
+        BUFFER_FLOOR.max(self.sorted.len() / BUFFER_SHARE)
+    }
+
     fn merge(&mut self) {
         if self.buffered > 0 {
             let writes = Batch::in_key_order(std::mem::take(&mut self.buffer));
@@ -81,7 +86,16 @@ impl Numbers {
             state.buffered += batch.len();
             state.buffer.push_back(Arc::new(batch.take()));
         }
-        if state.buffered > BUFFER_FLOOR.max(state.sorted.len() / BUFFER_SHARE) {
+        if state.buffered > 2 * state.buffer_limit() {
+            state.merge();
+        }
+    }
+
+    /// Merges a full buffer. Done before these numbers are cloned for a write, it needs no second
+    /// copy of the cells for the version that readers still see.
+    pub fn make_room(&self) {
+        let mut state = self.0.lock();
+        if state.buffered > state.buffer_limit() {
             state.merge();
         }
     }

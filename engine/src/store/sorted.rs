@@ -4,17 +4,14 @@ use std::ops::{ControlFlow, Range};
 use std::sync::Arc;
 
 use palomino_protocol::ElementId;
-use rayon::prelude::*;
 
 use super::keys::{Key, Keys};
 use super::layout::Layout;
+use super::tasks::in_tasks;
 use super::{Batch, Hits, Scan};
 
 /// The most cells in a chunk. A chunk is what a write copies and what a scan skips.
 const CHUNK_CELLS: usize = 4096;
-
-/// The chunks that a thread takes at a time. Sums are grouped by this and not by thread.
-const CHUNKS_PER_TASK: usize = 16;
 
 /// Ascending keys with their values; never empty. Scaling keeps the keys, so they are shared apart.
 #[derive(Debug)]
@@ -58,7 +55,7 @@ impl Sorted {
         start: impl Fn() -> A + Sync,
         fold: impl Fn(&mut A, &Hits, &[f64]) + Sync,
     ) -> Vec<A> {
-        in_tasks(&self.candidates(scan).collect::<Vec<_>>(), |task| {
+        in_tasks(self.candidates(scan).collect(), |task| {
             let (mut folded, mut hits) = (start(), Hits::default());
             for chunk in task.iter().map(|&at| &self.chunks[at]) {
                 scan.select(&chunk.keys, &mut hits);
@@ -92,16 +89,11 @@ impl Sorted {
 
     /// Multiplies the cells that a scan selects, dropping those that become 0.
     pub fn scale(&mut self, scan: &Scan<'_>, factor: f64) {
-        let scaled = in_tasks(&self.candidates(scan).collect::<Vec<_>>(), |task| {
-            let mut hits = Hits::default();
-            let scale = |&at: &usize| {
-                let chunk = &self.chunks[at];
-                scan.select(&chunk.keys, &mut hits);
-                (!hits.is_empty()).then(|| (at, chunk.scaled(&hits, factor)))
-            };
-            task.iter().filter_map(scale).collect::<Vec<_>>()
+        let work = self.candidates(scan).map(|at| (at, ())).collect();
+        self.rewrite(work, |chunk, (), hits| {
+            scan.select(&chunk.keys, hits);
+            if hits.is_empty() { vec![chunk] } else { chunk.scaled(hits, factor) }
         });
-        self.replace(scaled.into_iter().flatten());
     }
 
     /// Applies writes that are in key order.
@@ -114,30 +106,22 @@ impl Sorted {
             touched.push((at, start..end));
             start = end;
         }
-        let empty = Chunk { keys: Arc::new(writes.keys.empty_like(0)), values: Vec::new() };
-        let merged = in_tasks(&touched, |task| {
-            let merge = |(at, rows): &(usize, Range<usize>)| {
-                (*at, self.chunks.get(*at).map_or(&empty, Arc::as_ref).merged(writes, rows.clone()))
-            };
-            task.iter().map(merge).collect::<Vec<_>>()
-        });
-        self.replace(merged.into_iter().flatten());
+        self.rewrite(touched, |chunk, rows, _| chunk.merged(writes, rows));
     }
 
     /// Packs all keys anew, with room for ids below `bounds`. Their order stays.
     pub(super) fn widen(&mut self, bounds: &[u32]) {
-        let old = std::mem::replace(&mut self.layout, Arc::new(Layout::new(bounds)));
-        let repack = |(at, chunk): (usize, &Arc<Chunk>)| {
-            let mut keys = Keys::with_capacity(self.layout.tail_words(), chunk.values.len());
+        let layout = Arc::new(Layout::new(bounds));
+        let old = std::mem::replace(&mut self.layout, layout.clone());
+        self.rewrite((0..self.chunks.len()).map(|at| (at, ())).collect(), |chunk, (), _| {
+            let mut keys = Keys::with_capacity(layout.tail_words(), chunk.values.len());
             let mut path = vec![0; bounds.len()];
             for row in 0..chunk.values.len() {
                 old.unpack(chunk.keys.get(row), &mut path);
-                keys.push(Key::from_words(&self.layout.pack(&path)));
+                keys.push_path(&layout, &path);
             }
-            (at, Chunk::split(keys, chunk.values.clone()))
-        };
-        let repacked: Vec<_> = self.chunks.iter().enumerate().map(repack).collect();
-        self.replace(repacked);
+            Chunk::split(keys, chunk.values.clone())
+        });
     }
 
     /// The chunk that holds the key, or would take it.
@@ -159,16 +143,33 @@ impl Sorted {
     }
 
     /// Puts any number of chunks in the place of each of some, which come in ascending order.
-    fn replace(&mut self, replacements: impl IntoIterator<Item = (usize, Vec<Chunk>)>) {
-        let mut old = std::mem::take(&mut self.chunks).into_iter();
-        let mut passed = 0;
-        for (at, chunks) in replacements {
-            self.chunks.extend(old.by_ref().take(at - passed));
-            old.next();
-            self.chunks.extend(chunks.into_iter().map(Arc::new));
-            passed = at + 1;
+    ///
+    /// An old chunk goes as soon as its successors are made, so a merge needs little extra memory.
+    fn rewrite<T: Send>(
+        &mut self,
+        work: Vec<(usize, T)>,
+        successors: impl Fn(Arc<Chunk>, T, &mut Hits) -> Vec<Arc<Chunk>> + Sync,
+    ) {
+        let mut kept: Vec<_> = std::mem::take(&mut self.chunks).into_iter().map(Some).collect();
+        let keys = || Arc::new(Keys::with_capacity(self.layout.tail_words(), 0));
+        let mut take = |at: usize| {
+            let chunk = kept.get_mut(at).and_then(Option::take);
+            chunk.unwrap_or_else(|| Arc::new(Chunk { keys: keys(), values: Vec::new() }))
+        };
+        let work = work.into_iter().map(|(at, detail)| (at, take(at), detail)).collect();
+        let made = in_tasks(work, |task| {
+            let mut hits = Hits::default();
+            let made = task
+                .into_iter()
+                .map(|(at, chunk, detail)| (at, successors(chunk, detail, &mut hits)));
+            made.collect::<Vec<_>>()
+        });
+        let (mut kept, mut passed) = (kept.into_iter(), 0);
+        for (at, chunks) in made.into_iter().flatten() {
+            self.chunks.extend(kept.by_ref().take(at - passed).flatten().chain(chunks));
+            passed = at;
         }
-        self.chunks.extend(old);
+        self.chunks.extend(kept.flatten());
         self.len = self.chunks.iter().map(|chunk| chunk.values.len()).sum();
         self.firsts = Keys::with_capacity(self.layout.tail_words(), self.chunks.len());
         for chunk in &self.chunks {
@@ -177,38 +178,30 @@ impl Sorted {
     }
 }
 
-fn in_tasks<T: Sync, R: Send>(items: &[T], work: impl Fn(&[T]) -> R + Sync) -> Vec<R> {
-    if items.len() <= 2 * CHUNKS_PER_TASK {
-        items.chunks(CHUNKS_PER_TASK).map(work).collect()
-    } else {
-        items.par_chunks(CHUNKS_PER_TASK).map(&work).collect()
-    }
-}
-
 impl Chunk {
     /// As few chunks of equal size as will hold these cells.
-    fn split(keys: Keys, values: Vec<f64>) -> Vec<Self> {
+    fn split(keys: Keys, values: Vec<f64>) -> Vec<Arc<Self>> {
         let count = values.len().div_ceil(CHUNK_CELLS);
         if count == 1 {
-            return vec![Self { keys: Arc::new(keys), values }];
+            return vec![Arc::new(Self { keys: Arc::new(keys), values })];
         }
         let piece = |nth: usize| {
             let rows = nth * values.len() / count..(nth + 1) * values.len() / count;
             let mut own = keys.empty_like(rows.len());
             own.extend_from(&keys, rows.clone());
-            Self { keys: Arc::new(own), values: values[rows].to_vec() }
+            Arc::new(Self { keys: Arc::new(own), values: values[rows].to_vec() })
         };
         (0..count).map(piece).collect()
     }
 
-    fn scaled(&self, hits: &Hits, factor: f64) -> Vec<Self> {
+    fn scaled(&self, hits: &Hits, factor: f64) -> Vec<Arc<Self>> {
         let (mut values, mut emptied) = (self.values.clone(), false);
         for row in hits.rows() {
             values[row] *= factor;
             emptied |= values[row] == 0.0;
         }
         if !emptied {
-            return vec![Self { keys: self.keys.clone(), values }];
+            return vec![Arc::new(Self { keys: self.keys.clone(), values })];
         }
         let mut keys = self.keys.empty_like(values.len());
         for row in (0..values.len()).filter(|&row| values[row] != 0.0) {
@@ -218,7 +211,7 @@ impl Chunk {
         Self::split(keys, values)
     }
 
-    fn merged(&self, writes: &Batch, rows: Range<usize>) -> Vec<Self> {
+    fn merged(&self, writes: &Batch, rows: Range<usize>) -> Vec<Arc<Self>> {
         let capacity = self.values.len() + rows.len();
         let (mut keys, mut values) = (self.keys.empty_like(capacity), Vec::with_capacity(capacity));
         let (mut copied, mut row) = (0, rows.start);

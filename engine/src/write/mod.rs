@@ -4,6 +4,8 @@ mod clear;
 mod region;
 mod splash;
 
+use std::sync::Arc;
+
 use palomino_protocol::{ElementId, Error, ErrorCode, Result, SplashMode, Value, name};
 
 use crate::space::contains;
@@ -81,8 +83,15 @@ struct Writer<'a> {
 
 impl<'a> Writer<'a> {
     fn new(numbers: &'a mut Numbers, space: &'a Space<'a>, writes: &Writes) -> Result<Self> {
-        let locks =
-            writes.locked.iter().map(|path| space.kind(path).map(|_| Block(space.leaves(path))));
+        let lock = |path: &Vec<ElementId>| {
+            space.kind(path)?;
+            let axes = space.dimensions().iter().zip(path);
+            Ok(Block(
+                axes.map(|(dimension, &id)| Arc::new(dimension.elements().leaves_of_any(&[id])))
+                    .collect(),
+            ))
+        };
+        let locks = writes.locked.iter().map(lock);
         let bounds: Vec<_> =
             space.dimensions().iter().map(|dimension| dimension.elements().next_id()).collect();
         Ok(Self {

@@ -16,7 +16,7 @@ impl Groups {
 
     /// Children that need not exist yet. An empty group has none.
     pub fn by_later_name(args: &Args<'_>) -> Result<Self> {
-        let mut groups = Self::by_name(args, |name| Ok(name.into()))?;
+        let mut groups = Self::by_name(args)?;
         for group in groups.0.iter_mut().flatten() {
             if matches!(&group[..], [ElementRef::Name(name)] if name.is_empty()) {
                 group.clear();
@@ -25,35 +25,24 @@ impl Groups {
         Ok(groups)
     }
 
-    pub fn by_id_or_name(
-        args: &Args<'_>,
-        resolve: impl Fn(&str) -> Result<ElementRef>,
-    ) -> Result<Self> {
-        if args.get("children").is_some() {
-            Ok(Self::by_id(args))
-        } else {
-            Self::by_name(args, resolve)
-        }
+    pub fn by_id_or_name(args: &Args<'_>) -> Result<Self> {
+        if args.get("children").is_some() { Ok(Self::by_id(args)) } else { Self::by_name(args) }
     }
 
-    /// Children that must exist before the call.
-    pub fn existing(args: &Args<'_>, dimension: &Dimension) -> Result<Self> {
-        let groups =
-            Self::by_id_or_name(args, |name| dimension.element_id(name).map(ElementRef::Id))?;
-        for child in groups.0.iter().flatten().flatten() {
-            if let &ElementRef::Id(id) = child {
-                dimension.cell_kind(id)?;
-            }
-        }
-        Ok(groups)
+    /// Refuses children of the first `count` groups that do not exist before the call.
+    pub fn check_existing(&self, dimension: &Dimension, count: usize) -> Result<()> {
+        self.0.iter().flatten().take(count).flatten().try_for_each(|child| match child {
+            ElementRef::Id(id) => dimension.cell_kind(*id).map(drop),
+            ElementRef::Name(name) => dimension.element_id(name).map(drop),
+        })
     }
 
-    fn by_name(args: &Args<'_>, resolve: impl Fn(&str) -> Result<ElementRef>) -> Result<Self> {
+    fn by_name(args: &Args<'_>) -> Result<Self> {
         let Some(groups) = args.get("name_children") else { return Ok(Self(None)) };
         let groups = list::quoted_groups(groups).into_iter().map(|names| {
             names
                 .iter()
-                .map(|name| resolve(args::utf8(name, ErrorCode::ElementNotFound)?))
+                .map(|name| args::utf8(name, ErrorCode::ElementNotFound).map(ElementRef::from))
                 .collect()
         });
         Ok(Self(Some(groups.collect::<Result<_>>()?)))
@@ -64,34 +53,46 @@ impl Groups {
     }
 
     /// The children of each of `count` elements. Without any groups, none has children.
-    pub fn weighted(self, args: &Args<'_>, count: usize) -> Result<Vec<Vec<Child>>> {
-        let weights: Vec<_> =
-            list::split_terminated(args.get("weights").unwrap_or_default(), b':').collect();
-        let Some(groups) = self.0 else {
-            return if weights.is_empty() {
-                Ok(vec![Vec::new(); count])
-            } else {
-                Err(missing("children for its weights"))
-            };
-        };
-        if groups.len() != count || !(weights.is_empty() || weights.len() == count) {
-            return Err(missing("one group of children, and of weights if any, for each element"));
+    pub fn weighted(self, weights: &Weights, count: usize) -> Result<Vec<Vec<Child>>> {
+        let Some(groups) = self.0 else { return Ok(vec![Vec::new(); count]) };
+        if groups.len() < count || (1..count).contains(&weights.0.len()) {
+            return Err(missing("a group of children, and of weights if any, for each element"));
         }
         let pair = |(at, group): (usize, Vec<ElementRef>)| {
-            let mut given = weights.get(at).map(|weights| list::split_terminated(weights, b','));
-            let mut weight = || match &mut given {
-                Some(given) => {
-                    args::float(given.next().ok_or_else(|| missing("a weight for each child"))?)
-                }
-                None => Ok(1.0),
+            let weight = |nth| {
+                weights.0.get(at).map_or(Some(1.0), |given: &Vec<f64>| given.get(nth).copied())
             };
-            group.into_iter().map(|element| Ok(Child { element, weight: weight()? })).collect()
+            let children = group
+                .into_iter()
+                .enumerate()
+                .map(|(nth, element)| Some(Child { element, weight: weight(nth)? }));
+            children.collect::<Option<_>>().ok_or_else(|| missing("a weight for each child"))
         };
-        groups.into_iter().enumerate().map(pair).collect()
+        groups.into_iter().take(count).enumerate().map(pair).collect()
     }
 
     /// The children of the call's one element.
-    pub fn single(self, args: &Args<'_>) -> Result<Vec<Child>> {
-        Ok(self.weighted(args, 1)?.pop().unwrap_or_default())
+    pub fn single(self, weights: &Weights) -> Result<Vec<Child>> {
+        if self.0.as_ref().is_some_and(|groups| groups.len() > 1) {
+            return Err(missing("its children with commas between them, not colons"));
+        }
+        Ok(self.weighted(weights, 1)?.pop().unwrap_or_default())
+    }
+}
+
+/// The weights that a call gives. They must be numbers even where they are not used.
+pub struct Weights(Vec<Vec<f64>>);
+
+impl Weights {
+    pub fn of(args: &Args<'_>) -> Result<Self> {
+        let groups = list::split_terminated(args.get("weights").unwrap_or_default(), b':');
+        groups
+            .map(|group| list::split_terminated(group, b',').map(args::float).collect())
+            .collect::<Result<_>>()
+            .map(Self)
+    }
+
+    pub fn is_absent(&self) -> bool {
+        self.0.is_empty()
     }
 }

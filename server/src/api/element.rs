@@ -6,7 +6,7 @@ use palomino_engine::{Child, DatabaseChange, Dimension, ElementEdit, ElementRef}
 use palomino_protocol::{ElementId, ElementType, ErrorCode, Result, list, name};
 
 use super::args::{self, missing};
-use super::children::Groups;
+use super::children::{Groups, Weights};
 use super::{Call, Reply};
 
 pub fn info(call: &Call<'_>) -> Result<Reply> {
@@ -15,27 +15,32 @@ pub fn info(call: &Call<'_>) -> Result<Reply> {
 }
 
 pub fn create(call: &Call<'_>) -> Result<Reply> {
-    let (_, dimension) = call.dimension()?;
+    let (weights, (_, dimension)) = (Weights::of(call.args)?, call.dimension()?);
     let (id, kind) = (dimension.elements().next_id(), element_type(call.args.integer("type"))?);
     let mut edits = vec![creation(new_name(call)?, kind)];
     if kind == ElementType::Consolidated {
-        edits.push(ElementEdit::SetChildren(id.into(), children(call)?));
+        edits.push(ElementEdit::SetChildren(
+            id.into(),
+            Groups::by_id_or_name(call.args)?.single(&weights)?,
+        ));
     }
     edit_one(call, id, edits)
 }
 
 pub fn create_bulk(call: &Call<'_>) -> Result<Reply> {
-    let (_, dimension) = call.dimension()?;
+    let (weights, (_, dimension)) = (Weights::of(call.args)?, call.dimension()?);
     let names: Vec<_> = list::quoted(call.args.required("name_elements")?, b',').collect();
     let kinds = element_types(call, names.len())?;
     let groups = match call.args.get("types") {
         Some(_) => Some(Groups::by_later_name(call.args)?),
         None if kinds.contains(&ElementType::Consolidated) => {
-            Some(Groups::existing(call.args, dimension)?)
+            let groups = Groups::by_id_or_name(call.args)?;
+            groups.check_existing(dimension, names.len())?;
+            Some(groups)
         }
         None => None,
     };
-    let children = groups.map(|groups| children_of_many(call, groups, &kinds)).transpose()?;
+    let children = groups.map(|groups| children_of_many(groups, &weights, &kinds)).transpose()?;
     let creations =
         names.iter().zip(&kinds).map(|(name, &kind)| Ok(creation(valid_name(name)?, kind)));
     let mut edits = creations.collect::<Result<Vec<_>>>()?;
@@ -51,7 +56,7 @@ pub fn create_bulk(call: &Call<'_>) -> Result<Reply> {
 }
 
 pub fn replace(call: &Call<'_>) -> Result<Reply> {
-    let (_, dimension) = call.dimension()?;
+    let (weights, (_, dimension)) = (Weights::of(call.args)?, call.dimension()?);
     let kind = element_type(call.args.integer("type"))?;
     let (id, mut edits) = if let Ok(element) = call.element(dimension) {
         (element.id(), Vec::new())
@@ -60,26 +65,30 @@ pub fn replace(call: &Call<'_>) -> Result<Reply> {
         (dimension.elements().next_id(), vec![creation(valid_name(name)?, kind)])
     };
     let has_children = kind == ElementType::Consolidated && call.args.get("children") != Some(b"");
-    edits.push(redefinition(
-        id.into(),
-        kind,
-        if has_children { children(call)? } else { Vec::new() },
-    ));
+    let children = if has_children {
+        let groups = Groups::by_id_or_name(call.args)?;
+        check_given(&groups, !weights.is_absent())?;
+        groups.single(&weights)?
+    } else {
+        Vec::new()
+    };
+    edits.push(redefinition(id.into(), kind, children));
     edit_one(call, id, edits)
 }
 
 pub fn replace_bulk(call: &Call<'_>) -> Result<Reply> {
-    let (_, dimension) = call.dimension()?;
+    let (weights, (_, dimension)) = (Weights::of(call.args)?, call.dimension()?);
     let (mut edits, mut created) = (Vec::new(), HashSet::new());
-    let elements = listed(call, dimension, |name| {
+    let elements = listed(call, |name| {
         if dimension.elements().id_of(name).is_none() && created.insert(name::fold(name)) {
             edits.push(ElementEdit::numeric(name));
         }
         Ok(ElementRef::from(name))
     })?;
     let kinds = element_types(call, elements.len())?;
-    let children = if kinds.contains(&ElementType::Consolidated) {
-        children_of_many(call, Groups::by_id(call.args), &kinds)?
+    let children = if kinds.contains(&ElementType::Consolidated) || call.args.get("types").is_some()
+    {
+        children_of_many(Groups::by_id(call.args), &weights, &kinds)?
     } else {
         vec![Vec::new(); kinds.len()]
     };
@@ -92,8 +101,9 @@ pub fn replace_bulk(call: &Call<'_>) -> Result<Reply> {
 }
 
 pub fn append(call: &Call<'_>) -> Result<Reply> {
-    let id = call.element(call.dimension()?.1)?.id();
-    edit_one(call, id, vec![ElementEdit::Append(id.into(), children(call)?)])
+    let (weights, id) = (Weights::of(call.args)?, call.element(call.dimension()?.1)?.id());
+    let children = Groups::by_id_or_name(call.args)?.single(&weights)?;
+    edit_one(call, id, vec![ElementEdit::Append(id.into(), children)])
 }
 
 pub fn rename(call: &Call<'_>) -> Result<Reply> {
@@ -111,7 +121,7 @@ pub fn move_one(call: &Call<'_>) -> Result<Reply> {
 }
 
 pub fn move_bulk(call: &Call<'_>) -> Result<Reply> {
-    let ids = listed_ids(call)?;
+    let ids = listed_ids(call, call.dimension()?.1)?;
     let positions: Vec<_> =
         list::split(call.args.required("positions")?, b',').map(args::integer).collect();
     if positions.len() != ids.len() {
@@ -125,7 +135,11 @@ pub fn destroy(call: &Call<'_>) -> Result<Reply> {
 }
 
 pub fn destroy_bulk(call: &Call<'_>) -> Result<Reply> {
-    edit_many(call, vec![ElementEdit::Destroy(listed_ids(call)?)])
+    let (_, dimension) = call.dimension()?;
+    let ids = listed_ids(call, dimension)?;
+    // Palo objects to an unknown id only beside a known one.
+    let any_known = ids.iter().any(|&id| dimension.elements().get(id).is_some());
+    edit_many(call, vec![ElementEdit::Destroy(if any_known { ids } else { Vec::new() })])
 }
 
 fn edit(call: &Call<'_>, edits: Vec<ElementEdit>) -> Result<Dimension> {
@@ -154,40 +168,38 @@ fn redefinition(element: ElementRef, kind: ElementType, children: Vec<Child>) ->
     }
 }
 
-fn children(call: &Call<'_>) -> Result<Vec<Child>> {
-    Groups::by_id_or_name(call.args, |name| Ok(name.into()))?.single(call.args)
+fn check_given(groups: &Groups, needed: bool) -> Result<()> {
+    if needed && groups.is_absent() {
+        Err(missing("children for its weights or its elements of type 4"))
+    } else {
+        Ok(())
+    }
 }
 
 fn children_of_many(
-    call: &Call<'_>,
     groups: Groups,
+    weights: &Weights,
     kinds: &[ElementType],
 ) -> Result<Vec<Vec<Child>>> {
-    if groups.is_absent() && kinds.contains(&ElementType::Consolidated) {
-        return Err(missing("children for the elements of type 4"));
-    }
-    groups.weighted(call.args, kinds.len())
+    check_given(&groups, !weights.is_absent() || kinds.contains(&ElementType::Consolidated))?;
+    groups.weighted(weights, kinds.len())
 }
 
 /// The elements that `elements` or `name_elements` lists.
 fn listed<T: From<ElementId>>(
     call: &Call<'_>,
-    dimension: &Dimension,
     mut by_name: impl FnMut(&str) -> Result<T>,
 ) -> Result<Vec<T>> {
     if let Some(ids) = call.args.get("elements") {
-        return list::split(ids, b',')
-            .map(|id| Ok(dimension.element(args::id(id))?.id().into()))
-            .collect();
+        return Ok(list::split(ids, b',').map(|id| args::id(id).into()).collect());
     }
     let names =
         call.args.get("name_elements").ok_or_else(|| missing("elements or name_elements"))?;
     list::quoted(names, b',').map(|name| by_name(valid_name(&name)?)).collect()
 }
 
-fn listed_ids(call: &Call<'_>) -> Result<Vec<ElementId>> {
-    let (_, dimension) = call.dimension()?;
-    listed(call, dimension, |name| dimension.element_id(name))
+fn listed_ids(call: &Call<'_>, dimension: &Dimension) -> Result<Vec<ElementId>> {
+    listed(call, |name| dimension.element_id(name))
 }
 
 fn element_type(number: Option<u32>) -> Result<ElementType> {

@@ -87,6 +87,7 @@ pub fn locked(args: &Args<'_>) -> Vec<Vec<ElementId>> {
 pub fn area(args: &Args<'_>, space: &Space<'_>) -> Result<Option<Area>> {
     let by_id = args.get("area");
     let Some(text) = by_id.or(args.get("name_area")) else { return Ok(None) };
+    let text = text.strip_suffix(b",").filter(|_| by_id.is_none()).unwrap_or(text);
     let lists = text.split(|&byte| byte == b',');
     space.check_width(lists.clone().count())?;
     let area = space.dimensions().iter().zip(lists).map(|(dimension, items)| match items {
