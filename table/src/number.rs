@@ -15,7 +15,9 @@ impl Spelling for f64 {
 
     #[inline]
     fn readings(text: &str) -> Readings<Self> {
-        Readings([read(text, Decimal::Point), read(text, Decimal::Comma), None])
+        let point = read(text, Decimal::Point);
+        let has_mark = text.bytes().any(|byte| byte == b'.' || byte == b',');
+        Readings([point, if has_mark { read(text, Decimal::Comma) } else { point }, None])
     }
 
     #[inline]
