@@ -52,6 +52,7 @@ pub use read::{Cell, Condition, Expansion, Export, Function, Reader};
 pub use rights::{CellRights, ElementRights, Right, RightObject, Rights};
 pub use space::{CellKind, Space};
 pub use status::StatusChange;
+pub use write::{CellDifference, Preview, Spread};
 
 /// For each dimension of a cube, a list of its elements. The cells are all their combinations.
 pub type Area = Vec<Vec<palomino_protocol::ElementId>>;

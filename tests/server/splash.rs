@@ -161,6 +161,25 @@ proptest! {
     }
 
     #[test]
+    fn a_preview_lists_exactly_the_cells_that_change(Case { cube, mut call } in cases()) {
+        call.writes.truncate(1);
+        let (before, (path, value)) = (Engine::holding(&cube), &call.writes[0]);
+        let write = Writes { splash: call.splash, add: call.add, locked: call.locked.clone(), ..Writes::one(path, value.to_f64()) };
+        let preview = before.model.preview(DATABASE, before.cube, &write, usize::MAX);
+        let after = before.apply(&call);
+        prop_assert_eq!(preview.as_ref().err().map(|error| &error.code), after.as_ref().err());
+        if let (Ok(preview), Ok(after)) = (preview, after) {
+            let mut cells = cube.cells();
+            prop_assert_eq!((preview.changed, preview.spread.is_none()), (preview.cells.len(), cube.is_base(path)));
+            for cell in preview.cells {
+                prop_assert!(cells.remove(&cell.path) == cell.old && cell.old != cell.new);
+                cells.extend(cell.new.map(|new| (cell.path, new)));
+            }
+            prop_assert_eq!(cells, after.export(false));
+        }
+    }
+
+    #[test]
     fn disable_is_refused((cube, call, _, _) in splashes(SplashMode::Disable)) {
         prop_assert_eq!(Engine::holding(&cube).apply(&call).err(), Some(ErrorCode::SplashDisabled));
     }

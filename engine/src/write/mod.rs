@@ -1,6 +1,7 @@
 //! Changing the cells of a cube: writing, splashing and clearing.
 
 mod clear;
+mod preview;
 mod region;
 mod splash;
 
@@ -11,7 +12,9 @@ use palomino_protocol::{ElementId, Error, ErrorCode, Result, SplashMode, Value, 
 use crate::space::contains;
 use crate::store::{Batch, Numbers};
 use crate::{CellChange, CellKind, Cube, Space, Writes, limits};
+pub use preview::{CellDifference, Preview};
 use region::Block;
+pub use splash::Spread;
 
 /// Adding less than this cannot overflow, so the cell need not be read first.
 const SAFE_ADDEND: f64 = 1e290;
@@ -22,7 +25,7 @@ const BATCH_CELLS: usize = 1 << 16;
 impl Cube {
     pub(crate) fn change(&mut self, space: &Space<'_>, change: &CellChange) -> Result<()> {
         match change {
-            CellChange::Write(writes) => self.write(space, writes),
+            CellChange::Write(writes) => self.write(space, writes).map(drop),
             CellChange::Clear(area) => self.clear(space, area),
             CellChange::ClearAll => {
                 self.clear_all();
@@ -31,7 +34,8 @@ impl Cube {
         }
     }
 
-    fn write(&mut self, space: &Space<'_>, writes: &Writes) -> Result<()> {
+    /// Returns what the last splash did, if there was one.
+    fn write(&mut self, space: &Space<'_>, writes: &Writes) -> Result<Option<Spread>> {
         if writes.add && matches!(writes.splash, SplashMode::Add | SplashMode::Set) {
             return Err(
                 ErrorCode::InvalidSplashMode.because("add=1 goes only with splash=0 or splash=1")
@@ -65,7 +69,7 @@ impl Cube {
             }
         }
         writer.flush();
-        Ok(())
+        Ok(writer.last_spread)
     }
 }
 
@@ -79,6 +83,7 @@ struct Writer<'a> {
     locks: Vec<Block>,
     /// How many more cells the call may fill by splashing.
     room: usize,
+    last_spread: Option<Spread>,
 }
 
 impl<'a> Writer<'a> {
@@ -102,6 +107,7 @@ impl<'a> Writer<'a> {
             splash: writes.splash,
             add: writes.add,
             room: limits::CELLS_PER_SPLASH,
+            last_spread: None,
         })
     }
 

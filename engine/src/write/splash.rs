@@ -27,6 +27,33 @@ impl Tally {
     }
 }
 
+/// What a splash does to the base cells that are not locked.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Spread {
+    /// Nothing, since 0 is added.
+    Nothing,
+    /// They are emptied.
+    Empty,
+    /// This is added to each, whatever its weight.
+    AddToEach(f64),
+    /// Each is set to this, whatever its weight.
+    SetEach(f64),
+    /// The filled ones are multiplied by `goal / sum`.
+    Scale {
+        /// What they add up to now.
+        sum: f64,
+        /// What they must add up to.
+        goal: f64,
+    },
+    /// They add up to 0 now, so each is set to `goal / weight`.
+    Evenly {
+        /// The sum of their weights.
+        weight: f64,
+        /// What they must add up to.
+        goal: f64,
+    },
+}
+
 impl Writer<'_> {
     pub(super) fn splash(&mut self, path: &[ElementId], value: f64) -> Result<()> {
         if self.splash == SplashMode::Disable {
@@ -38,41 +65,44 @@ impl Writer<'_> {
                 ErrorCode::InvalidCoordinates.because("all base cells of the cell are locked")
             );
         }
-        match self.splash {
-            _ if value == 0.0 && (self.add || self.splash == SplashMode::Add) => {}
-            _ if value == 0.0 => self.scale(&region.free, 0.0),
-            SplashMode::Add => self.fill(&region.free, value, true)?,
-            SplashMode::Set => self.fill(&region.free, value, false)?,
+        let spread = match self.splash {
+            _ if value == 0.0 && (self.add || self.splash == SplashMode::Add) => Spread::Nothing,
+            _ if value == 0.0 => Spread::Empty,
+            SplashMode::Add => Spread::AddToEach(value),
+            SplashMode::Set => Spread::SetEach(value),
             SplashMode::Default | SplashMode::Disable => self.reach(&region, value)?,
+        };
+        match spread {
+            Spread::Nothing => {}
+            Spread::Empty => self.scale(&region.free, 0.0),
+            Spread::AddToEach(value) => self.fill(&region.free, value, true)?,
+            Spread::SetEach(value) => self.fill(&region.free, value, false)?,
+            Spread::Scale { sum, goal } => self.scale(&region.free, goal / sum),
+            Spread::Evenly { weight, goal } => {
+                self.fill(&region.free, finite(goal / weight)?, false)?
+            }
         }
+        self.last_spread = Some(spread);
         Ok(())
     }
 
-    /// Changes the free cells so that the total reads `value`, or grows by it.
-    fn reach(&mut self, region: &Region, value: f64) -> Result<()> {
+    /// How to change the free cells so that the total reads `value`, or grows by it.
+    fn reach(&mut self, region: &Region, value: f64) -> Result<Spread> {
         let free = self.tally(&region.free);
         let sum = snap_to_zero(finite(free.sum)?, free.magnitude);
-        let goal = if self.add {
-            snap_to_zero(value + sum, value.abs())
-        } else {
-            snap_to_zero(value - self.tally(&region.locked).sum, value.abs())
-        };
+        let goal = if self.add { value + sum } else { value - self.tally(&region.locked).sum };
+        let goal = snap_to_zero(goal, value.abs());
         if sum != 0.0 {
             finite(free.largest * (goal / sum))?;
-            self.scale(&region.free, goal / sum);
-            return Ok(());
+            return Ok(Spread::Scale { sum, goal });
         }
         let weights = region.free.iter().map(Block::weight);
-        let weight = snap_to_zero(weights.clone().sum(), weights.map(f64::abs).sum());
+        let weight = snap_to_zero(finite(weights.clone().sum())?, weights.map(f64::abs).sum());
         if weight == 0.0 {
             let message = "both the values and the weights under the cell add up to 0; write its base cells instead";
             return Err(ErrorCode::SplashNotPossible.because(message));
         }
-        if goal == 0.0 {
-            self.scale(&region.free, 0.0);
-            return Ok(());
-        }
-        self.fill(&region.free, finite(goal / finite(weight)?)?, false)
+        Ok(if goal == 0.0 { Spread::Empty } else { Spread::Evenly { weight, goal } })
     }
 
     fn tally(&mut self, blocks: &[Block]) -> Tally {
