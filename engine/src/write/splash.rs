@@ -79,7 +79,7 @@ impl Writer<'_> {
             Spread::SetEach(value) => self.fill(&region.free, value, false)?,
             Spread::Scale { sum, goal } => self.scale(&region.free, goal / sum),
             Spread::Evenly { weight, goal } => {
-                self.fill(&region.free, finite(goal / weight)?, false)?
+                self.fill(&region.free, finite(goal / weight)?, false)?;
             }
         }
         self.last_spread = Some(spread);
