@@ -28,6 +28,8 @@ pub enum Change {
     Database(DatabaseId, DatabaseChange),
     /// Changes the cells of one cube, and nothing else.
     Cells(DatabaseId, CubeId, CellChange),
+    /// Changes the rules of one cube.
+    Rules(DatabaseId, CubeId, crate::RuleChange),
 }
 
 /// A change to the structure of a database. Companion objects follow their owner.

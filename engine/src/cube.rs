@@ -21,6 +21,7 @@ pub struct Cube {
     /// See [`ElementEdit::SetTextLeafInBulk`](crate::ElementEdit::SetTextLeafInBulk).
     pub(crate) dropped_but_counted: usize,
     pub(crate) texts: imbl::OrdMap<Path, CompactString>,
+    pub(crate) rules: crate::Rules,
 }
 
 impl Named for Cube {
@@ -50,6 +51,7 @@ impl Cube {
             numbers: Numbers::default(),
             dropped_but_counted: 0,
             texts: imbl::OrdMap::new(),
+            rules: crate::Rules::default(),
         }
     }
 
@@ -81,6 +83,11 @@ impl Cube {
     /// Changes with the cube's cells.
     pub fn data_token(&self) -> u32 {
         self.data_token
+    }
+
+    /// The rules, active or not.
+    pub fn rules(&self) -> &crate::Rules {
+        &self.rules
     }
 
     /// How many numbers and texts are stored.

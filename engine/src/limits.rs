@@ -11,3 +11,12 @@ pub const CELLS_PER_SPLASH: usize = 50_000_000;
 
 /// The pieces into which locked paths may cut the area of a splash.
 pub const PIECES_PER_SPLASH: usize = 20_000;
+
+/// The text of one rule, in bytes.
+pub const RULE_BYTES: usize = 1 << 18;
+
+/// The levels of a rule's expression. Each operator, call and bracket is a level.
+pub const RULE_NESTING: usize = 1000;
+
+/// A text that a rule makes, in bytes.
+pub const RULE_TEXT_BYTES: usize = 1 << 20;

@@ -79,10 +79,10 @@ impl Model {
         self.databases.named(name)
     }
 
-    /// Reads the cells of a cube.
+    /// Reads the cells of a cube, with the values that its rules give them.
     pub fn reader(&self, database: DatabaseId, cube: CubeId) -> Result<Reader<'_>> {
         let database = self.database(database)?;
-        Reader::new(database, database.cube(cube)?)
+        Ok(Reader::new(database, database.cube(cube)?)?.with_rules_in(self))
     }
 
     /// The model after a change. The same model and change always give the same result.
@@ -100,7 +100,12 @@ impl Model {
             Change::Status(change) => next.change_status(*change),
             Change::Database(id, change) => next.change_database(*id, change),
             Change::Cells(id, cube, change) => next.databases.get_mut(*id)?.write(*cube, change),
+            Change::Rules(id, cube, change) => {
+                next.data_token = token_after(self.data_token);
+                next.change_rules(*id, *cube, change)
+            }
         }?;
+        next.retire_rules(self, change)?;
         Ok(next)
     }
 

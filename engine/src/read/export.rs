@@ -26,6 +26,8 @@ pub struct Export {
     pub texts: bool,
     /// Whether to leave out empty cells.
     pub skip_empty: bool,
+    /// Whether to give the values of rules, if the reader heeds them, instead of stored ones.
+    pub use_rules: bool,
     /// What a cell must satisfy.
     pub condition: Option<Condition>,
 }
@@ -41,6 +43,7 @@ impl Default for Export {
             consolidated: false,
             texts: true,
             skip_empty: true,
+            use_rules: false,
             condition: None,
         }
     }

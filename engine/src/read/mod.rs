@@ -18,7 +18,7 @@ pub use function::{Expansion, Function};
 
 use crate::space::{area_size, ascending, each_path};
 use crate::store::Sorted;
-use crate::{Area, CellKind, Cube, Database, Space, limits};
+use crate::{Area, CellKind, Cube, Database, Model, RuleId, Space, limits};
 
 /// Totals from a list are computed together if the area around them is at most this much larger.
 const AREA_PER_LISTED_TOTAL: usize = 16;
@@ -30,6 +30,8 @@ pub enum Cell {
     Number(Option<f64>),
     /// A text cell, filled or empty.
     Text(Option<CompactString>),
+    /// A cell whose rule failed, or a total over one.
+    Error(ErrorCode),
 }
 
 /// Reads the cells of one cube as they are in one model.
@@ -38,11 +40,32 @@ pub struct Reader<'a> {
     cube: &'a Cube,
     space: Space<'a>,
     numbers: OnceCell<Arc<Sorted>>,
+    /// Where rules find their sources; none if there are no rules to heed.
+    rules: Option<&'a Model>,
 }
 
 impl<'a> Reader<'a> {
+    /// Reads stored values.
     pub(crate) fn new(database: &'a Database, cube: &'a Cube) -> Result<Self> {
-        Ok(Self { cube, space: Space::new(database, cube)?, numbers: OnceCell::new() })
+        Ok(Self { cube, space: Space::new(database, cube)?, numbers: OnceCell::new(), rules: None })
+    }
+
+    pub(crate) fn with_rules_in(self, model: &'a Model) -> Self {
+        Self { rules: self.cube.rules.any_active().then_some(model), ..self }
+    }
+
+    /// Reads what is stored, and the totals of that, as if the cube had no rules.
+    pub fn stored(self) -> Self {
+        Self { rules: None, ..self }
+    }
+
+    /// The first rule that fits the cell at a path, whatever it gives.
+    pub fn rule_at(&self, path: &[ElementId]) -> Option<RuleId> {
+        let kind = self.rules.and_then(|_| self.space.kind(path).ok())?;
+        let fitting = self.cube.rules.active().iter().find(|(_, formula)| {
+            formula.is_for(kind) && formula.target.iter().all(|&(place, id)| path[place] == id)
+        });
+        fitting.map(|&(id, _)| id)
     }
 
     /// The cube's dimensions.

@@ -19,6 +19,7 @@ impl Rights<'_> {
             | Change::RenameDatabase(..)
             | Change::DestroyDatabase(_)
             | Change::Status(..)
+            | Change::Rules(..)
             | Change::Database(..) => Ok(()),
         }
     }

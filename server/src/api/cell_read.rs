@@ -90,6 +90,7 @@ pub fn export(call: &Call<'_>) -> Result<Reply> {
         consolidated: !call.args.flag("base_only"),
         texts: !only_numbers,
         skip_empty: call.args.flag_or("skip_empty", true),
+        use_rules: call.args.flag("use_rules"),
         condition: (!condition.is_empty()).then(|| condition.parse()).transpose()?,
     };
     let progress = reader.export(&export, |path, cell| rows.cell(path, &cell))?;

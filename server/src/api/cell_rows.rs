@@ -53,6 +53,7 @@ impl<'a> CellRows<'a> {
             Cell::Number(None) => rows.bare("1;0;"),
             Cell::Text(Some(text)) => rows.bare("2;1").text(text),
             Cell::Text(None) => rows.bare("2;0;"),
+            Cell::Error(code) => rows.integer(99).integer(code.number()).text(code.description()),
         };
         if self.show_path {
             rows.ids(path.iter().copied());

@@ -14,6 +14,7 @@ mod needs;
 mod paths;
 mod reply;
 mod routes;
+mod rule;
 mod saving;
 mod server;
 

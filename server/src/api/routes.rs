@@ -79,6 +79,14 @@ pub fn find(path: &[u8]) -> Option<(Access, Need, Handler)> {
         b"/cube/clear" => (Cells, OnCells(D), cube::clear),
         b"/cube/destroy" => (Structure, OnCube(Cube, D), cube::destroy),
 
+        b"/cube/rules" => (Read, OnCube(Rule, R), super::rule::list),
+        b"/rule/info" => (Read, OnCube(Rule, R), super::rule::info),
+        b"/rule/parse" => (Read, Role(Rule, R), super::rule::parse),
+        b"/rule/functions" => (Read, Nothing, super::rule::functions),
+        b"/rule/create" => (Structure, OnCube(Rule, W), super::rule::create),
+        b"/rule/modify" => (Structure, OnCube(Rule, W), super::rule::modify),
+        b"/rule/destroy" => (Structure, OnCube(Rule, D), super::rule::destroy),
+
         b"/cell/value" => (Read, OnCells(R), cell_read::value),
         b"/cell/values" => (Read, OnCells(R), cell_read::values),
         b"/cell/area" => (Read, OnCells(R), cell_read::area),
