@@ -54,11 +54,32 @@ impl<T: Named> Catalog<T> {
     /// Adds the object that `make` builds for the next id.
     pub fn add(&mut self, make: impl FnOnce(u32) -> T) -> Result<u32> {
         let id = self.next_id;
-        let mut object = make(id);
+        self.insert(id, make(id)).map(|()| id)
+    }
+
+    /// No objects yet, and ids below `next_id` only for those that are [inserted](Self::insert).
+    pub fn starting_at(next_id: u32) -> Self {
+        Self { next_id, by_id: imbl::OrdMap::new(), by_name: imbl::OrdMap::new() }
+    }
+
+    pub fn next_id(&self) -> u32 {
+        self.next_id
+    }
+
+    /// Leaves all ids below this one unused.
+    pub fn skip_to(&mut self, id: u32) {
+        self.next_id = self.next_id.max(id);
+    }
+
+    /// Adds an object that has its id already.
+    pub fn insert(&mut self, id: u32, mut object: T) -> Result<()> {
+        if id == u32::MAX || self.by_id.contains_key(&id) {
+            return Err(T::NAME_IN_USE.because(format!("no {} can have the id {id}", T::NOUN)));
+        }
         self.claim(object.name_mut(), id)?;
         self.by_id.insert(id, Arc::new(object));
-        self.next_id += 1;
-        Ok(id)
+        self.skip_to(id + 1);
+        Ok(())
     }
 
     pub fn rename(&mut self, id: u32, name: &str) -> Result<()> {

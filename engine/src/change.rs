@@ -1,4 +1,7 @@
 //! Everything that can be done to a model, as plain values.
+//!
+//! Journals hold these by the names of their variants and fields. So a name keeps its meaning for
+//! good, the fields of a tuple keep their order, and a new field needs `#[serde(default)]`.
 
 use compact_str::CompactString;
 use palomino_protocol::{
@@ -95,6 +98,10 @@ pub enum ElementEdit {
     Destroy(Vec<ElementId>),
     /// Removes all elements, and lets ids start at 0 again.
     Clear,
+    /// Leaves all ids below this one unused, for elements that come from elsewhere.
+    SkipTo(ElementId),
+    /// Puts an element's parents in this order.
+    OrderParents(ElementId, Vec<ElementId>),
 }
 
 impl ElementEdit {
@@ -161,8 +168,10 @@ pub enum CellChange {
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Writes {
     /// The cells' paths, end to end.
+    #[serde(with = "crate::image::packed::ids")]
     pub paths: Vec<ElementId>,
     /// A value of the cell's kind for each path.
+    #[serde(with = "crate::image::packed::values")]
     pub values: Vec<Value>,
     /// What to do at a consolidated cell.
     pub splash: SplashMode,

@@ -11,12 +11,12 @@ use crate::store::Numbers;
 /// Cells over an ordered list of dimensions. A [`Reader`](crate::Reader) gives their values.
 #[derive(Clone, Debug)]
 pub struct Cube {
-    id: CubeId,
-    name: CompactString,
-    kind: ObjectType,
-    dimensions: Vec<DimensionId>,
+    pub(crate) id: CubeId,
+    pub(crate) name: CompactString,
+    pub(crate) kind: ObjectType,
+    pub(crate) dimensions: Vec<DimensionId>,
     pub(crate) status: Status,
-    data_token: u32,
+    pub(crate) data_token: u32,
     pub(crate) numbers: Numbers,
     /// See [`ElementEdit::SetTextLeafInBulk`](crate::ElementEdit::SetTextLeafInBulk).
     pub(crate) dropped_but_counted: usize,

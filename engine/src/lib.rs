@@ -32,6 +32,7 @@ mod change;
 mod cube;
 mod database;
 mod dimension;
+pub mod image;
 pub mod limits;
 mod model;
 mod paged;

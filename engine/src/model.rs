@@ -13,7 +13,7 @@ use crate::{Change, Database, DatabaseChange, Reader};
 pub struct Model {
     pub(crate) databases: Catalog<Database>,
     pub(crate) token: u32,
-    data_token: u32,
+    pub(crate) data_token: u32,
 }
 
 /// Clients read tokens as signed 32-bit numbers.

@@ -20,17 +20,21 @@ mod demo;
 mod http;
 mod runtime;
 mod sessions;
+mod start;
+mod storage;
 mod store;
 
 use std::io;
 use std::net::TcpListener;
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-use palomino_engine::{Change, Model};
+use palomino_engine::Model;
 
 pub use http::Listening;
 pub use runtime::wait_for_signal;
+pub use storage::{Durability, StorageError};
 
 use crate::sessions::Sessions;
 use crate::store::Store;
@@ -38,18 +42,28 @@ use crate::store::Store;
 /// How a server starts.
 #[derive(Clone)]
 pub struct Config {
-    /// Whether to hold the `Demo` database, with its `Sales` cube.
+    /// Whether an empty store gets the `Demo` database, with its `Sales` cube.
     pub demo: bool,
     /// The password of the user `admin`, if it is not `admin`.
     pub admin_password: Option<String>,
     /// How long a session may be idle; zero for no limit.
     pub session_timeout: Duration,
+    /// The folder that keeps the databases. Without one they end with the server.
+    pub data_dir: Option<PathBuf>,
+    /// What a change in the data folder survives, once it is acknowledged.
+    pub sync: Durability,
 }
 
 impl Default for Config {
     /// As a new Palo: only `System` and `Config`, and sessions of five minutes.
     fn default() -> Self {
-        Self { demo: false, admin_password: None, session_timeout: Duration::from_mins(5) }
+        Self {
+            demo: false,
+            admin_password: None,
+            session_timeout: Duration::from_mins(5),
+            data_dir: None,
+            sync: Durability::Always,
+        }
     }
 }
 
@@ -62,12 +76,16 @@ pub enum Error {
     /// The starting state could not be built.
     #[error("cannot set up the server's databases: {0}")]
     Model(#[from] palomino_protocol::Error),
+    /// The data folder cannot be used.
+    #[error(transparent)]
+    Storage(#[from] StorageError),
 }
 
 /// A server's databases and sessions. Clones are handles on the same server.
 #[derive(Clone)]
 pub struct Server {
     shared: Arc<Shared>,
+    resumed: bool,
 }
 
 /// What all connections of a server share.
@@ -79,25 +97,6 @@ struct Shared {
 }
 
 impl Server {
-    /// Sets up a server, which nobody can reach until it [listens](Self::listen).
-    pub fn new(config: Config) -> Result<Self, Error> {
-        let mut model = Model::new().with_tokens_after(getrandom::u32().map_err(io::Error::other)?);
-        if let Some(password) = config.admin_password {
-            model = model.apply(&Change::set_password(Model::ADMIN, &password))?;
-        }
-        if config.demo {
-            model = demo::add_to(&model)?;
-        }
-        let sessions = Sessions::new(config.session_timeout);
-        Ok(Self {
-            shared: Arc::new(Shared {
-                store: Store::new(model),
-                sessions,
-                shutdown: tokio::sync::watch::Sender::new(false),
-            }),
-        })
-    }
-
     /// Answers on a bound socket, in the background, until the result is dropped.
     ///
     /// It may be called from sync or async code, and for several sockets.
@@ -119,5 +118,18 @@ impl Server {
     /// The databases as they are now.
     pub fn model(&self) -> Arc<Model> {
         self.shared.store.model()
+    }
+
+    /// Puts another model in the place of the current one, in one step that no call sees half of.
+    ///
+    /// With a data folder, the new model is on the disk when this returns.
+    pub fn replace_model(&self, model: &Model) -> palomino_protocol::Result<()> {
+        let store = &self.shared.store;
+        store.with_everything(|current| store.replace(model.succeeding(current)?)).map(drop)
+    }
+
+    /// Whether the data folder held databases or changes, so that nothing was seeded or imported.
+    pub fn resumed(&self) -> bool {
+        self.resumed
     }
 }

@@ -1,14 +1,19 @@
 //! The current model, and the turns that writers take to replace it.
 //!
 //! Readers take the current model and never wait. Writers of cells wait only for those of the same
-//! cube; a change of structure has the server to itself.
+//! cube; a change of structure has the server to itself. A writer waits for the disk after its turn,
+//! so that one flush serves many.
 
-use std::sync::Arc;
+use std::fmt::Display;
+use std::sync::{Arc, OnceLock};
+use std::time::Instant;
 
 use arc_swap::ArcSwap;
 use palomino_engine::{Change, Model};
-use palomino_protocol::{CubeId, DatabaseId, Result};
+use palomino_protocol::{CubeId, DatabaseId, Error, ErrorCode, Result};
 use parking_lot::{Mutex, RwLock};
+
+use crate::storage::{Disk, Record, StorageError};
 
 /// Cubes share this many locks. It is prime, since cube ids go up in steps of three.
 const CUBE_LOCKS: usize = 251;
@@ -18,6 +23,7 @@ pub struct Store {
     structure: RwLock<()>,
     cubes: [Mutex<()>; CUBE_LOCKS],
     publishing: Mutex<()>,
+    disk: OnceLock<Arc<Disk>>,
 }
 
 impl Store {
@@ -28,7 +34,19 @@ impl Store {
             structure: RwLock::new(()),
             cubes,
             publishing: Mutex::new(()),
+            disk: OnceLock::new(),
         }
+    }
+
+    /// From now on keeps every change on the disk that `open` gives for the current model.
+    pub fn attach(
+        &self,
+        open: impl FnOnce(Arc<Model>) -> Result<Disk, StorageError>,
+    ) -> Result<(), StorageError> {
+        let _turn = self.structure.write();
+        let disk = open(self.model())?;
+        self.disk.get_or_init(|| Arc::new(disk));
+        Ok(())
     }
 
     pub fn model(&self) -> Arc<Model> {
@@ -37,8 +55,10 @@ impl Store {
 
     /// Runs `work` on the current model while no other change is made.
     pub fn with_everything<T>(&self, work: impl FnOnce(&Arc<Model>) -> Result<T>) -> Result<T> {
-        let _turn = self.structure.write();
-        work(&self.model())
+        let turn = self.structure.write();
+        let result = work(&self.model())?;
+        drop(turn);
+        self.on_disk(|disk| disk.settle()).map(|_| result)
     }
 
     /// Runs `work` on the current model while neither any structure nor one cube's cells change.
@@ -47,15 +67,19 @@ impl Store {
         which: impl FnOnce(&Arc<Model>) -> Result<(DatabaseId, CubeId)>,
         work: impl FnOnce(&Arc<Model>) -> Result<T>,
     ) -> Result<T> {
-        let _structure = self.structure.read();
+        let structure = self.structure.read();
         let (database, cube) = which(&self.model())?;
-        let _turn = self.cubes[(database as usize * 97 + cube as usize) % CUBE_LOCKS].lock();
-        work(&self.model())
+        let turn = self.cubes[(database as usize * 97 + cube as usize) % CUBE_LOCKS].lock();
+        let result = work(&self.model())?;
+        drop((turn, structure));
+        self.on_disk(|disk| disk.settle()).map(|_| result)
     }
 
     /// Makes a change, within the turn that gave `base`, and returns the new model.
     pub fn commit(&self, base: &Arc<Model>, change: &Change) -> Result<Arc<Model>> {
+        let began = Instant::now();
         let mut next = base.apply(change)?;
+        let record = self.on_disk(|_| Record::of(change, began.elapsed()))?;
         let _publishing = self.publishing.lock();
         let latest = self.model();
         if let &Change::Cells(database, cube, _) = change
@@ -64,7 +88,42 @@ impl Store {
             next = latest.with_cells_of(&next, database, cube)?;
         }
         let next = Arc::new(next);
+        if let Some(record) = record {
+            self.on_disk(|disk| disk.append(&record, &next))?;
+        }
         self.current.store(next.clone());
         Ok(next)
     }
+
+    /// Makes another model the current one, within a turn of [`Store::with_everything`].
+    pub fn replace(&self, model: Model) -> Result<Arc<Model>> {
+        let model = Arc::new(model);
+        self.on_disk(|disk| disk.replace(model.clone()))?;
+        self.current.store(model.clone());
+        Ok(model)
+    }
+
+    /// Puts all changes on the disk, in a form that is quick to open. Call it outside any turn.
+    pub fn save(&self) -> Result<()> {
+        self.on_disk(|disk| disk.save()).map(drop)
+    }
+
+    fn on_disk<T, E: Display>(
+        &self,
+        work: impl FnOnce(&Arc<Disk>) -> Result<T, E>,
+    ) -> Result<Option<T>> {
+        self.disk.get().map(work).transpose().map_err(|cause| unwritable(&cause))
+    }
+}
+
+impl Drop for Store {
+    fn drop(&mut self) {
+        if let Some(disk) = self.disk.get() {
+            disk.close();
+        }
+    }
+}
+
+fn unwritable(cause: &dyn Display) -> Error {
+    ErrorCode::Internal.because(format!("cannot write to the data folder: {cause}"))
 }

@@ -14,9 +14,9 @@ use crate::{CellChange, Cube, Dimension, Space};
 /// Dimensions, and cubes over them.
 #[derive(Clone, Debug)]
 pub struct Database {
-    id: DatabaseId,
-    name: CompactString,
-    kind: ObjectType,
+    pub(crate) id: DatabaseId,
+    pub(crate) name: CompactString,
+    pub(crate) kind: ObjectType,
     pub(crate) status: Status,
     pub(crate) token: u32,
     pub(crate) dimensions: Catalog<Dimension>,

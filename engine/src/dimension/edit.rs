@@ -112,6 +112,11 @@ impl Editor<'_> {
             ElementEdit::Rename(id, name) => self.rename(*id, name),
             ElementEdit::Move(moves) => self.reposition(moves),
             ElementEdit::Destroy(ids) => self.destroy(ids),
+            ElementEdit::SkipTo(id) => self.elements.skip_to(*id),
+            ElementEdit::OrderParents(id, order) => {
+                self.parents_changed.push(*id);
+                self.elements.order_parents(*id, order)
+            }
             ElementEdit::Clear if self.policy.protected > 0 => {
                 let ids = self.elements.ids().filter(|&id| id >= self.policy.protected);
                 self.destroy(&ids.collect::<Vec<_>>())

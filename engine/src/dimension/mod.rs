@@ -3,6 +3,7 @@
 mod derive;
 mod edit;
 mod elements;
+mod image;
 mod leaves;
 mod names;
 
@@ -21,9 +22,9 @@ use crate::catalog::Named;
 /// A named list of elements that cubes share.
 #[derive(Clone, Debug)]
 pub struct Dimension {
-    id: DimensionId,
-    name: CompactString,
-    kind: ObjectType,
+    pub(crate) id: DimensionId,
+    pub(crate) name: CompactString,
+    pub(crate) kind: ObjectType,
     pub(crate) policy: Policy,
     pub(crate) token: u32,
     pub(crate) elements: Arc<Elements>,

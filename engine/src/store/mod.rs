@@ -19,6 +19,7 @@ use parking_lot::Mutex;
 pub use batch::Batch;
 pub use scan::{Hits, Mark, Scan, Sieve};
 pub use sorted::Sorted;
+pub use sorted::bulk::Loader;
 
 /// The buffer is merged when it holds this many writes, or this share of the cells if that is more.
 const BUFFER_FLOOR: usize = 1 << 16;

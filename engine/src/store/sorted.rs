@@ -1,5 +1,7 @@
 //! Cells in key order, in chunks that versions of a cube share.
 
+pub mod bulk;
+
 use std::ops::{ControlFlow, Range};
 use std::sync::Arc;
 
