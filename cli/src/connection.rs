@@ -1,0 +1,99 @@
+//! Which server to talk to, and as whom.
+
+use std::io::IsTerminal;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use anyhow::{Context as _, Result, bail};
+use clap::Args;
+use palomino_client::{Builder, Client, Error, ErrorCode};
+
+#[derive(Args, Clone)]
+#[command(next_help_heading = "Connection", about = None, long_about = None)]
+pub struct Connection {
+    /// The server
+    #[arg(long, global = true, env = "PALO_URL", hide_env_values = true)]
+    #[arg(default_value = "http://127.0.0.1:7777")]
+    url: String,
+    /// Who logs in
+    #[arg(long, global = true, env = "PALO_USER", default_value = "admin")]
+    user: String,
+    /// A file whose first line is the password; otherwise `PALO_PASSWORD`, or a prompt
+    #[arg(long, global = true, env = "PALO_PASSWORD_FILE", value_name = "FILE")]
+    password_file: Option<PathBuf>,
+    /// A PEM file of authorities that HTTPS trusts besides the system's
+    #[arg(long, global = true, env = "PALO_CA_FILE", value_name = "FILE", alias = "ca-cert")]
+    ca_file: Option<PathBuf>,
+    /// How long one request may take
+    #[arg(long, global = true, value_name = "SECONDS", default_value = "600")]
+    #[arg(value_parser = duration)]
+    timeout: Duration,
+    /// How long to keep trying when the connection fails; if not given, 10 once logged in
+    #[arg(long, global = true, value_name = "SECONDS", value_parser = duration)]
+    retry_for: Option<Duration>,
+}
+
+/// Reads seconds, or a number with `ms`, `s`, `m` or `h`.
+pub fn duration(text: &str) -> Result<Duration, String> {
+    let units = [("ms", 0.001), ("s", 1.0), ("m", 60.0), ("h", 3600.0), ("", 1.0)];
+    let seconds = units.iter().find_map(|(unit, seconds)| {
+        Some(text.strip_suffix(unit)?.trim().parse::<f64>().ok()? * seconds)
+    });
+    let duration = seconds.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    duration.ok_or_else(|| "expected seconds, or a time such as 500ms, 5m or 1h".to_owned())
+}
+
+impl Connection {
+    pub fn connect(&self) -> Result<Client> {
+        let mut builder = Client::builder(&self.url).user(&self.user).timeout(self.timeout);
+        if let Some(path) = &self.ca_file {
+            builder = builder.ca_file(path);
+        }
+        if let Some(password) = self.password()? {
+            return self.explain(self.log_in(builder.password(&password)));
+        }
+        let can_ask = std::io::stdin().is_terminal() && std::io::stderr().is_terminal();
+        if !builder.needs_password() {
+            match self.log_in(builder.clone()) {
+                Err(error) if can_ask && error.code() == Some(ErrorCode::AuthorizationFailed) => {}
+                other => return self.explain(other),
+            }
+        } else if !can_ask {
+            bail!("{} needs a password: set PALO_PASSWORD, or give --password-file", self.url);
+        }
+        let prompt = format!("Password of {} at {}: ", self.user, self.url);
+        self.explain(self.log_in(builder.password(&rpassword::prompt_password(prompt)?)))
+    }
+
+    fn password(&self) -> Result<Option<String>> {
+        let Some(path) = &self.password_file else {
+            return Ok(std::env::var("PALO_PASSWORD").ok());
+        };
+        let text = std::fs::read_to_string(path)
+            .with_context(|| format!("cannot read the password from {}", path.display()))?;
+        Ok(Some(text.trim_start_matches('\u{feff}').lines().next().unwrap_or("").to_owned()))
+    }
+
+    fn log_in(&self, builder: Builder) -> palomino_client::Result<Client> {
+        match self.retry_for {
+            Some(time) => builder.retry_for(time).connect_patiently(),
+            None => builder.connect(),
+        }
+    }
+
+    fn explain(&self, result: palomino_client::Result<Client>) -> Result<Client> {
+        match result {
+            Err(error) if error.code() == Some(ErrorCode::AuthorizationFailed) => bail!(
+                "cannot log in to {} as {}: {error}; set PALO_PASSWORD, or give --password-file",
+                self.url,
+                self.user
+            ),
+            Err(Error::Unreachable { url, cause })
+                if cause.kind() == std::io::ErrorKind::ConnectionRefused =>
+            {
+                bail!("cannot connect to {url}: {cause}; start `palomino serve`, or give --url")
+            }
+            other => Ok(other?),
+        }
+    }
+}

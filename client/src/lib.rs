@@ -1,0 +1,52 @@
+//! A typed, blocking client for Palo 5.1 and Palomino, and the loaders built on it.
+//!
+//! A [`Client`] leads to [`Database`], [`Dimension`] and [`Cube`] handles, and makes raw requests
+//! for whatever they lack. [`load_dimension`], [`check_cube`] and [`load_cube`] do the work of
+//! Talend's tPaloDimension, tPaloCheckElements and tPaloOutputMulti, on rows from any
+//! [`Source`](table::Source).
+//!
+//! The feature `clap` makes the loaders' options `clap::Args`.
+
+mod attributes;
+mod builder;
+mod cells;
+mod client;
+mod cube;
+mod database;
+mod dimension;
+mod element;
+mod error;
+mod export;
+mod http;
+pub mod load;
+mod nearest;
+mod reply;
+mod retry;
+mod rule;
+mod wire;
+
+pub use attributes::Attributes;
+pub use builder::Builder;
+pub use cells::{Cell, ExportOptions, WriteOptions};
+pub use client::Client;
+pub use cube::{Area, Cube, places};
+pub use database::Database;
+pub use dimension::Dimension;
+pub use element::{Branch, Element, Elements};
+pub use error::{Error, Result};
+pub use export::{Field, RowSink, export_cube, export_dimension, read_cube};
+pub use load::cube::{check_cube, load_cube};
+pub use load::dimension::load_dimension;
+pub use nearest::nearest;
+pub use palomino_protocol::{
+    self as protocol, ElementId, ElementType, ErrorCode, ObjectType, Query, SplashMode, Status,
+    Value,
+};
+pub use palomino_table as table;
+pub use reply::Reply;
+pub use rule::Rule;
+
+/// The result of a scoped thread; its panic becomes the caller's.
+fn join<T>(thread: std::thread::ScopedJoinHandle<'_, T>) -> T {
+    thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+}
