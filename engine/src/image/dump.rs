@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{CubeImage, DatabaseImage, DimensionImage, Part};
 use crate::dimension::Policy;
-use crate::{Cube, Database, Dimension, Model};
+use crate::{Cube, Database, Dimension, Model, Space};
 
 /// The most elements or texts in one part.
 const ROWS_PER_PART: usize = 4096;
@@ -43,7 +43,7 @@ impl Database {
                 in_parts(dimension.elements.images(), Part::Elements, emit)?;
             }
         }
-        self.cubes().try_for_each(|cube| cube.dump(emit))
+        self.cubes().try_for_each(|cube| cube.dump(self, emit))
     }
 }
 
@@ -58,7 +58,7 @@ impl Dimension {
 }
 
 impl Cube {
-    fn dump<E>(&self, emit: Emit<'_, E>) -> Result<(), E> {
+    fn dump<E>(&self, database: &Database, emit: Emit<'_, E>) -> Result<(), E> {
         let Self {
             id,
             name,
@@ -69,6 +69,7 @@ impl Cube {
             numbers,
             dropped_but_counted,
             texts,
+            rules,
         } = self;
         emit(Part::Cube(Box::new(CubeImage {
             id: *id,
@@ -78,6 +79,8 @@ impl Cube {
             status: *status,
             data_token: *data_token,
             dropped_but_counted: *dropped_but_counted,
+            rules: Space::new(database, self).iter().flat_map(|space| rules.saved(space)).collect(),
+            next_rule: rules.next_id(),
         })))?;
         numbers.sorted().blocks().try_for_each(|block| emit(Part::Numbers(block)))?;
         in_parts(texts.iter().map(|(path, text)| (path.to_vec(), text.clone())), Part::Texts, emit)

@@ -105,4 +105,6 @@ pub struct CubeImage {
     pub status: Status,
     pub data_token: u32,
     pub dropped_but_counted: usize,
+    pub rules: Vec<crate::Rule>,
+    pub next_rule: crate::RuleId,
 }

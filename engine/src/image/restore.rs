@@ -7,7 +7,7 @@ use crate::catalog::Catalog;
 use crate::dimension::Policy;
 use crate::model::token_after;
 use crate::store::{Loader, Numbers};
-use crate::{Cube, Database, Dimension, Model, Space, limits};
+use crate::{Cube, Database, Dimension, Model, RuleChange, Rules, Space, limits};
 
 /// Builds a model from [`Part`]s, and refuses those that contradict each other.
 #[derive(Debug)]
@@ -74,12 +74,21 @@ impl Restorer {
     }
 
     fn open_cube(&self, image: CubeImage) -> Result<Open> {
-        let CubeImage { id, name, kind, dimensions, status, data_token, dropped_but_counted } =
-            image;
+        let CubeImage {
+            id,
+            name,
+            kind,
+            dimensions,
+            status,
+            data_token,
+            dropped_but_counted,
+            rules,
+            next_rule,
+        } = image;
         if !(1..=limits::DIMENSIONS_PER_CUBE + 1).contains(&dimensions.len()) {
             return Err(invalid(&format!("cube {name:?} has {} dimensions", dimensions.len())));
         }
-        let cube = Cube {
+        let mut cube = Cube {
             id,
             name,
             kind,
@@ -89,8 +98,10 @@ impl Restorer {
             numbers: Numbers::default(),
             dropped_but_counted,
             texts: imbl::OrdMap::new(),
+            rules: Rules::default(),
         };
         let space = Space::new(self.model.database(self.database)?, &cube)?;
+        cube.rules.change(&RuleChange::Restore { rules, next_id: next_rule }, &space)?;
         let bounds = space.dimensions().iter().map(|dimension| dimension.elements().next_id());
         Ok(Open::Cube(Box::new(cube), Loader::new(bounds.collect())))
     }
