@@ -82,6 +82,11 @@ impl RowWriter {
         self.body.extend_from_slice(bytes);
     }
 
+    /// The body so far.
+    pub fn as_bytes(&self) -> &[u8] {
+        &self.body
+    }
+
     /// The body.
     pub fn into_bytes(self) -> Vec<u8> {
         self.body

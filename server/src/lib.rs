@@ -16,6 +16,7 @@
 //! ```
 
 mod api;
+pub mod control;
 mod demo;
 mod http;
 mod runtime;
@@ -52,6 +53,10 @@ pub struct Config {
     pub data_dir: Option<PathBuf>,
     /// What a change in the data folder survives, once it is acknowledged.
     pub sync: Durability,
+    /// Whether a reset or a restored snapshot may discard what the data folder holds.
+    pub allow_reset: bool,
+    /// Whether to refuse calls that would kill a real Palo or corrupt its data.
+    pub strict: bool,
 }
 
 impl Default for Config {
@@ -63,6 +68,8 @@ impl Default for Config {
             session_timeout: Duration::from_mins(5),
             data_dir: None,
             sync: Durability::Always,
+            allow_reset: false,
+            strict: false,
         }
     }
 }
@@ -92,6 +99,7 @@ pub struct Server {
 struct Shared {
     store: Store,
     sessions: Sessions,
+    control: control::State,
     /// Turns true at `/server/shutdown`.
     shutdown: tokio::sync::watch::Sender<bool>,
 }

@@ -58,6 +58,11 @@ impl Sessions {
         self.open.remove(id);
     }
 
+    /// Ends the sessions that `keep` refuses, given their id and user.
+    pub fn retain(&self, keep: impl Fn(&[u8], UserId) -> bool) {
+        self.open.retain(|id, session| keep(id, session.user));
+    }
+
     fn is_live(&self, session: &Session) -> bool {
         self.timeout.is_zero() || session.last_used.elapsed() < self.timeout
     }

@@ -10,7 +10,7 @@ use tokio::sync::watch;
 use crate::sessions::Sessions;
 use crate::storage::{Disk, Folder, Recovered};
 use crate::store::Store;
-use crate::{Config, Error, Server, Shared, demo};
+use crate::{Config, Error, Server, Shared, control, demo};
 
 impl Server {
     /// Sets up a server, which nobody can reach until it [listens](Self::listen).
@@ -32,8 +32,12 @@ impl Server {
         if !server.resumed {
             seed(&server)?;
         }
+        let may_reset = folder.is_none() || config.allow_reset;
         if let Some(folder) = folder {
             server.move_into(folder, stored, &config)?;
+        }
+        if may_reset {
+            server.control().mark_start();
         }
         Ok(server)
     }
@@ -47,6 +51,7 @@ impl Server {
         let shared = Shared {
             store: Store::new(model),
             sessions: Sessions::new(config.session_timeout),
+            control: control::State::new(config),
             shutdown: watch::Sender::new(false),
         };
         Ok(Self { shared: Arc::new(shared), resumed })

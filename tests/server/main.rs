@@ -1,6 +1,7 @@
 //! The server as its clients meet it: over a socket.
 #![allow(clippy::panic, clippy::unwrap_used, reason = "helpers of tests may panic like the tests")]
 
+mod control;
 mod core_faults;
 mod session;
 mod splash;

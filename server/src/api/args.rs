@@ -44,6 +44,10 @@ impl<'a> Args<'a> {
         self.0.get(name)
     }
 
+    pub fn iter(&self) -> impl Iterator<Item = (&[u8], &[u8])> {
+        self.0.iter()
+    }
+
     /// The value, unless it is absent or empty.
     pub fn filled(&self, name: &str) -> Option<&[u8]> {
         self.get(name).filter(|value| !value.is_empty())

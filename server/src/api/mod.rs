@@ -22,33 +22,43 @@ use std::sync::Arc;
 
 use hyper::HeaderMap;
 use palomino_engine::Model;
-use palomino_protocol::{ErrorCode, Params, Result};
+use palomino_protocol::{ErrorCode, Result};
 
 use crate::Shared;
-use args::Args;
-use call::{Call, Request};
+pub use args::Args;
+pub use call::Call;
+use call::Request;
 pub use reply::Reply;
 use routes::Access;
 
-/// Carries out one call.
+/// Whether there is a call with this path.
+pub fn is_call(path: &[u8]) -> bool {
+    routes::find(path).is_some()
+}
+
+/// Carries out one call, unless `screen`, which sees it within its turn, objects.
 pub fn answer(
     shared: &Shared,
     path: &[u8],
-    params: Params<'_>,
+    args: &Args<'_>,
     headers: &HeaderMap,
+    screen: &dyn Fn(&Call<'_>) -> Result<()>,
 ) -> Result<Reply> {
     let (access, need, handler) = routes::find(path).ok_or_else(|| {
         let path = path[..path.len().min(80)].escape_ascii();
         ErrorCode::NotImplemented.because(format!("Palo 5.1 has no call {path}"))
     })?;
-    let args = &Args::new(params);
     let user = match access {
         Access::Public => None,
         _ => Some(shared.sessions.resume(args.required("sid")?)?),
     };
     let request = Request { shared, args, headers, user };
     let run = |model: &Arc<Model>| {
-        request.on(model, |call| need.check(call).and_then(|()| handler(call)))
+        request.on(model, |call| {
+            screen(call)?;
+            need.check(call)?;
+            handler(call)
+        })
     };
     match access {
         Access::Public | Access::Read => run(&shared.store.model()),

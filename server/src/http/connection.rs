@@ -2,7 +2,6 @@
 
 use std::io;
 use std::net::TcpStream;
-use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use bytes::Bytes;
 use http_body_util::{BodyExt, Full};
@@ -11,12 +10,12 @@ use hyper::header::{CONNECTION, CONTENT_LENGTH, CONTENT_TYPE, HeaderValue, SERVE
 use hyper::server::conn::http1;
 use hyper::service::service_fn;
 use hyper::{Request, Response, StatusCode};
-use palomino_protocol::{ErrorCode, Params, Result, RowWriter};
+use palomino_protocol::{Params, Result, RowWriter};
 use tokio::runtime::Handle;
 
 use super::adapter::{Adapter, Target};
-use crate::Shared;
-use crate::api::{self, Reply};
+use crate::api::{Args, Reply};
+use crate::{Shared, control};
 
 /// Answers requests until the peer hangs up. It blocks the thread.
 pub fn serve(shared: &Shared, socket: &TcpStream) -> io::Result<()> {
@@ -34,20 +33,25 @@ async fn respond(
     shared: &Shared,
     target: Result<Vec<u8>>,
     request: Request<Incoming>,
-) -> hyper::Result<Response<Full<Bytes>>> {
+) -> io::Result<Response<Full<Bytes>>> {
     let (head, body) = request.into_parts();
-    let body = body.collect().await?.to_bytes();
-    Ok(response(target.and_then(|target| {
-        let (path, query) = target.split_at(memchr::memchr(b'?', &target).unwrap_or(target.len()));
-        let mut params = Params::parse(query.get(1..).unwrap_or_default());
-        params.extend(&body);
-        // No model is published before its change is whole, so a bug cannot leave damage behind.
-        let answer = catch_unwind(AssertUnwindSafe(|| api::answer(shared, path, params, &head.headers)));
-        let answer = answer.unwrap_or_else(|_| Err(ErrorCode::Internal.because("a bug in the server stopped the call")));
-        let code = answer.as_ref().err().map(|error| error.code.number());
-        tracing::debug!(path = %path[..path.len().min(40)].escape_ascii(), error = code, "answered");
-        answer
-    })))
+    let body = body.collect().await.map_err(io::Error::other)?.to_bytes();
+    let target = match target {
+        Ok(target) => target,
+        Err(refusal) => return Ok(response(Err(refusal))),
+    };
+    let (path, query) = target.split_at(memchr::memchr(b'?', &target).unwrap_or(target.len()));
+    let mut params = Params::parse(query.get(1..).unwrap_or_default());
+    params.extend(&body);
+    let args = &Args::new(params);
+    if let Some(endpoint) = path.strip_prefix(b"/_control/") {
+        return Ok(control::respond(shared, &head, endpoint, args, &body));
+    }
+    let answer = control::answer(shared, path, args, &head.headers);
+    let answer = answer.ok_or_else(|| io::Error::other("a fault dropped the connection"))?;
+    let code = answer.as_ref().err().map(|error| error.code.number());
+    tracing::debug!(path = %path[..path.len().min(40)].escape_ascii(), error = code, "answered");
+    Ok(response(answer))
 }
 
 fn response(answer: Result<Reply>) -> Response<Full<Bytes>> {
