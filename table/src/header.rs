@@ -92,8 +92,14 @@ fn find(name: &str, rows: &Batch, options: &Options, hints: &Hints<'_>) -> Resul
         let absent = || Error::malformed(name, line, "--header-line names a line without a row");
         return named(name, rows, row.ok_or_else(absent)?, hints);
     }
-    if options.no_header || hints.headerless || rows.is_empty() {
+    if options.no_header || rows.is_empty() {
         return Ok(numbered(rows, 0, hints));
+    }
+    if hints.headerless {
+        // In the N/C layout only a title has more than a letter, and nothing after it.
+        let is_title = |row: usize| rows.width(row) == 1 && rows.get(row, 0).len() > 1;
+        let first = (0..rows.len()).find(|&row| !is_title(row));
+        return Ok(numbered(rows, first.unwrap_or(0), hints));
     }
     let sample = 0..rows.len().min(SAMPLE_ROWS);
     let profiles: Vec<Profile> = sample.map(|row| Profile::of(rows, row, hints)).collect();

@@ -131,7 +131,9 @@ impl Splitter {
             }
             break;
         }
-        if self.line == 1 && declared_separator(&piece.text[start..]).is_some() {
+        // A table that was copied from Markdown brings its fences along.
+        let is_fence = batch.open_fields() == 1 && bytes[start..].starts_with(b"```");
+        if is_fence || (self.line == 1 && declared_separator(&piece.text[start..]).is_some()) {
             batch.abandon_row();
         } else {
             batch.end_row(self.line);

@@ -49,6 +49,7 @@ fn every_way_of_saving_gives_the_clean_rows() {
         with(" , "),
         with(";;"),
         format!("sep=^\r\n{}", with("^")),
+        format!("```csv\n{CLEAN}```\n"),
         format!("Sales report\n\n{CLEAN}"),
         format!("Sales report,,\n,,\n{CLEAN}"),
         format!("Sales, by region, in euros\n{}", with(";")),
@@ -107,6 +108,14 @@ fn a_first_row_that_may_be_either_needs_an_option() {
     assert_eq!(rows(&mut open_with(text, &["1"], &no_header).unwrap()).unwrap().len(), 2);
     let header = Options { header_line: Some(1), ..Options::default() };
     assert_eq!(rows(&mut open_with(text, &["1"], &header).unwrap()).unwrap(), ["West|Europe"]);
+}
+
+#[test]
+fn a_layout_without_a_header_may_have_a_title() {
+    let hints = Hints { headerless: true, ..Hints::default() };
+    let text = source("Products,,\nN,a\nC,all\n,a,2\n");
+    let mut table = Table::open(text, &Options::default(), &hints).unwrap();
+    assert_eq!(rows(&mut table).unwrap(), ["N|a|", "C|all|", "|a|2"]);
 }
 
 #[test]
