@@ -1,49 +1,60 @@
 //! Who may log in.
 
-use palomino_protocol::{ElementId, ErrorCode, Result, password_digest};
+use palomino_protocol::{ElementId, ErrorCode, Result};
 
 use crate::database::system;
-use crate::{Cell, Change, Model, Writes};
+use crate::rights::password::{self, Cost};
+use crate::{Change, Model, Writes};
 
 /// Identifies a user: an element of `#_USER_` in `System`.
 pub type UserId = ElementId;
 
-const PASSWORD: ElementId = 0;
-const ADMIN_GROUP: ElementId = 0;
-
-/// A password as `#_USER_USER_PROPERTIES` holds it.
-pub(crate) fn stored_password(digest: &str) -> String {
-    format!("\t1\t{digest}")
-}
-
 impl Model {
     /// The id of the user `admin`.
-    pub const ADMIN: UserId = 0;
+    pub const ADMIN: UserId = system::ADMIN;
 
-    /// The user with this name and password digest. Only members of the group `admin` get in.
+    /// The user with this name, in any case.
+    pub fn user_named(&self, name: &str) -> Option<UserId> {
+        self.database(Self::SYSTEM).ok()?.dimension(system::USERS).ok()?.elements().id_of(name)
+    }
+
+    /// The name of a user.
+    pub fn user_name(&self, user: UserId) -> Result<&str> {
+        Ok(self.database(Self::SYSTEM)?.dimension(system::USERS)?.element(user)?.name())
+    }
+
+    /// The user with this name and password digest, who must be active and have a role.
     pub fn authenticate(&self, name: &str, digest: &str) -> Result<UserId> {
-        let refused = || ErrorCode::AuthorizationFailed.because("wrong user name or password");
-        let users = self.database(Self::SYSTEM)?.dimension(system::USERS)?.elements();
-        let user = users.id_of(name).ok_or_else(refused)?;
-        let holds = |cube, property, text: &str| -> Result<bool> {
-            let cell = self.reader(Self::SYSTEM, cube)?.cell(&[user, property])?;
-            Ok(cell == Cell::Text(Some(text.into())))
-        };
-        if !holds(system::USER_PROPERTIES, PASSWORD, &stored_password(digest))? {
-            return Err(refused());
-        }
-        if !holds(system::USER_GROUP, ADMIN_GROUP, "1")? {
-            return Err(ErrorCode::NotAuthorized.because("only the group admin may log in"));
+        let user = self.user_named(name).filter(|&user| {
+            let stored = self.user_property(user, system::PASSWORD);
+            stored.is_some_and(|stored| password::verify(stored, digest))
+                && self.user_property(user, system::INACTIVE) != Some("1")
+        });
+        let user = user
+            .ok_or_else(|| ErrorCode::AuthorizationFailed.because("wrong user name or password"))?;
+        if !self.rights(user)?.has_role() {
+            return Err(ErrorCode::NotAuthorized
+                .because("the user is in no active group that has an active role"));
         }
         Ok(user)
+    }
+
+    /// Whether a user still has one of the passwords that every Palo starts with.
+    pub fn has_default_password(&self, user: UserId) -> bool {
+        self.user_property(user, system::PASSWORD).is_some_and(password::is_default)
+    }
+
+    fn user_property(&self, user: UserId, property: ElementId) -> Option<&str> {
+        let cube = self.database(Self::SYSTEM).ok()?.cube(system::USER_PROPERTIES).ok()?;
+        cube.texts.get(&[user, property][..]).map(compact_str::CompactString::as_str)
     }
 }
 
 impl Change {
-    /// Gives a user a new password.
-    pub fn set_password(user: UserId, password: &str) -> Self {
-        let stored = stored_password(&password_digest(password.as_bytes()));
-        let write = Writes::one(&[user, PASSWORD], stored.as_str());
-        Self::Cells(Model::SYSTEM, system::USER_PROPERTIES, write.into())
+    /// Gives a user a new password. The change holds only a salted hash of it.
+    pub fn set_password(user: UserId, password: &[u8], cost: Cost) -> Result<Self> {
+        let stored = password::hash_plain(password, cost)?;
+        let write = Writes::one(&[user, system::PASSWORD], stored.as_str());
+        Ok(Self::Cells(Model::SYSTEM, system::USER_PROPERTIES, write.into()))
     }
 }

@@ -51,7 +51,10 @@ pub use database::Database;
 pub use dimension::{Dimension, Element, Elements, Extent};
 pub use model::Model;
 pub use read::{Cell, Condition, Expansion, Export, Function, Reader};
-pub use rights::{CellRights, ElementRights, Right, RightObject, Rights};
+pub use rights::{
+    CellRights, Cost, Demand, ElementRights, Properties, Right, RightObject, Rights, UserReader,
+    stored_password,
+};
 pub use rule::{Activation, Notation, Rule, RuleChange, RuleDraft, RuleId, Rules};
 pub use rule::{functions_xml, rule_xml, unbound_rule_xml};
 pub use space::{CellKind, Space};

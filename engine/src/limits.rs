@@ -20,3 +20,6 @@ pub const RULE_NESTING: usize = 1000;
 
 /// A text that a rule makes, in bytes.
 pub const RULE_TEXT_BYTES: usize = 1 << 20;
+
+/// The combinations of different element rights in an area that a limited user changes or copies.
+pub const RIGHTS_PER_AREA: usize = 1_000_000;

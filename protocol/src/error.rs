@@ -49,6 +49,9 @@ macro_rules! error_codes {
         }
 
         impl ErrorCode {
+            /// Every code that has a name here.
+            pub const ALL: &[Self] = &[$(Self::$name,)*];
+
             /// The code with this number on the wire.
             pub fn from_number(number: u32) -> Self {
                 match number {

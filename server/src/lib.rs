@@ -18,7 +18,9 @@
 mod api;
 pub mod control;
 mod demo;
+mod door;
 mod http;
+mod origins;
 mod runtime;
 mod sessions;
 mod start;
@@ -57,6 +59,8 @@ pub struct Config {
     pub allow_reset: bool,
     /// Whether to refuse calls that would kill a real Palo or corrupt its data.
     pub strict: bool,
+    /// The origins, such as `https://example.com`, whose web pages may use the server.
+    pub cors: Vec<String>,
 }
 
 impl Default for Config {
@@ -70,6 +74,7 @@ impl Default for Config {
             sync: Durability::Always,
             allow_reset: false,
             strict: false,
+            cors: Vec::new(),
         }
     }
 }
@@ -100,6 +105,8 @@ struct Shared {
     store: Store,
     sessions: Sessions,
     control: control::State,
+    door: door::Door,
+    origins: origins::Origins,
     /// Turns true at `/server/shutdown`.
     shutdown: tokio::sync::watch::Sender<bool>,
 }
@@ -107,8 +114,10 @@ struct Shared {
 impl Server {
     /// Answers on a bound socket, in the background, until the result is dropped.
     ///
-    /// It may be called from sync or async code, and for several sockets.
+    /// It may be called from sync or async code, and for several sockets. An address other
+    /// than loopback is refused while `admin` has its default password.
     pub fn listen(&self, listener: TcpListener) -> Result<Listening, Error> {
+        self.shared.door.open_on(listener.local_addr()?.ip(), &self.model())?;
         Ok(Listening::start(self.shared.clone(), listener)?)
     }
 

@@ -3,10 +3,12 @@
 use std::io;
 use std::sync::Arc;
 
-use palomino_engine::{Change, Model};
+use palomino_engine::{Change, Cost, Model};
 use palomino_protocol::password_digest;
 use tokio::sync::watch;
 
+use crate::door::Door;
+use crate::origins::Origins;
 use crate::sessions::Sessions;
 use crate::storage::{Disk, Folder, Recovered};
 use crate::store::Store;
@@ -21,11 +23,12 @@ impl Server {
     /// As [`Server::new`], and lets `seed` fill the server if its store is empty.
     ///
     /// Nothing reaches the data folder until `seed` has succeeded, so a failure leaves it empty.
+    #[expect(clippy::needless_pass_by_value, reason = "as in `new`, which callers give a literal")]
     pub fn seeded<E: From<Error>>(
-        mut config: Config,
+        config: Config,
         seed: impl FnOnce(&Self) -> Result<(), E>,
     ) -> Result<Self, E> {
-        let folder = config.data_dir.take().map(|path| Folder::lock(&path));
+        let folder = config.data_dir.as_deref().map(Folder::lock);
         let folder = folder.transpose().map_err(Error::from)?;
         let stored = folder.as_ref().map_or(Ok(None), Folder::recover).map_err(Error::from)?;
         let server = Self::in_memory(&config, stored.as_ref())?;
@@ -52,6 +55,8 @@ impl Server {
             store: Store::new(model),
             sessions: Sessions::new(config.session_timeout),
             control: control::State::new(config),
+            door: Door::default(),
+            origins: Origins::new(&config.cors)?,
             shutdown: watch::Sender::new(false),
         };
         Ok(Self { shared: Arc::new(shared), resumed })
@@ -75,7 +80,7 @@ impl Server {
             Ok(disk)
         })?;
         if self.resumed
-            && let Some(change) = new_password(&self.model(), config)
+            && let Some(change) = new_password(&self.model(), config)?
         {
             store.with_everything(|model| store.commit(model, &change))?;
         }
@@ -96,15 +101,21 @@ fn fill(mut model: Model, config: &Config) -> Result<Model, Error> {
     if config.demo {
         model = demo::add_to(&model)?;
     }
-    if let Some(change) = new_password(&model, config) {
+    if let Some(change) = new_password(&model, config)? {
         model = model.apply(&change)?;
     }
     Ok(model)
 }
 
 /// The change that gives `admin` the password of the settings, unless it has it.
-fn new_password(model: &Model, config: &Config) -> Option<Change> {
-    let password = config.admin_password.as_ref()?;
-    let has_it = model.authenticate("admin", &password_digest(password.as_bytes())).is_ok();
-    (!has_it).then(|| Change::set_password(Model::ADMIN, password))
+fn new_password(model: &Model, config: &Config) -> Result<Option<Change>, Error> {
+    let Some(password) = config.admin_password.as_ref().filter(|given| !given.is_empty()) else {
+        return Ok(None);
+    };
+    let cost = if config.data_dir.is_some() { Cost::Full } else { Cost::Light };
+    let has_it = !model.has_default_password(Model::ADMIN)
+        && model.authenticate("admin", &password_digest(password.as_bytes())).is_ok();
+    Ok((!has_it)
+        .then(|| Change::set_password(Model::ADMIN, password.as_bytes(), cost))
+        .transpose()?)
 }

@@ -20,7 +20,7 @@ use crate::job::Job;
 /// The user admin has the password in `PALO_ADMIN_PASSWORD`, or else `admin`.
 #[derive(Args)]
 pub struct Serve {
-    /// The address to listen on; 0.0.0.0 lets other machines in
+    /// The address to listen on; 0.0.0.0 lets other machines in, and needs an admin password
     #[arg(long, default_value = "127.0.0.1")]
     host: String,
     /// The port; 0 takes any that is free
@@ -32,6 +32,9 @@ pub struct Serve {
     /// Run this job before the port opens
     #[arg(long, value_name = "JOB")]
     seed: Option<PathBuf>,
+    /// Let web pages from this origin, such as `https://example.com`, use the server; repeatable
+    #[arg(long, value_name = "ORIGIN")]
+    cors: Vec<String>,
     /// End a session that has been idle for this long; 0 never does
     #[arg(long, value_name = "SECONDS", default_value = "300", value_parser = duration)]
     session_timeout: Duration,
@@ -57,9 +60,6 @@ impl Run for Serve {
         })?;
         let listening = server.listen(socket)?;
         tracing::info!("listening on {}", listening.url());
-        if password.is_none() && !listening.address().ip().is_loopback() {
-            tracing::warn!("other machines can log in as admin/admin: set PALO_ADMIN_PASSWORD");
-        }
         if !std::io::stdout().is_terminal() {
             // For the script that started us, if it is still reading.
             drop(writeln!(std::io::stdout(), "{}", listening.url()));
@@ -75,6 +75,7 @@ impl Serve {
         let mut config = Config::default();
         (config.demo, config.session_timeout) = (self.demo, self.session_timeout);
         config.admin_password = admin_password;
+        config.cors.clone_from(&self.cors);
         config
     }
 }

@@ -16,7 +16,10 @@ pub const CUBES: DimensionId = 3;
 pub const DIMENSIONS: DimensionId = 6;
 pub const CELL_PROPERTIES: DimensionId = 12;
 pub const CUBE_RIGHTS: CubeId = 2;
-const PROPERTY_RIGHTS: CubeId = 10;
+pub const PROPERTY_RIGHTS: CubeId = 10;
+
+/// The id of the last built-in setting. Those before it are switches.
+pub const DEFAULT_RIGHT: ElementId = 2;
 
 pub const OPEN: Policy = Policy { frozen: false, all_text: false, protected: 0 };
 pub const FROZEN: Policy = Policy { frozen: true, ..OPEN };
@@ -33,9 +36,10 @@ pub fn fill(database: &mut Database, system: &Database) -> Result<()> {
     add_list(database, "#_CUBE_", FROZEN)?;
     database.add_cube("#_GROUP_CUBE_DATA", System, &[GROUPS, CUBES])?;
     let settings = "ClientCache,HideElements,DefaultRight";
-    let settings = add_dimension(database, "#_CONFIGURATION_", System, TEXT, settings)?;
+    let policy = Policy { protected: DEFAULT_RIGHT + 1, ..TEXT };
+    let settings = add_dimension(database, "#_CONFIGURATION_", System, policy, settings)?;
     let configuration = database.add_cube("#_CONFIGURATION", System, &[settings])?;
-    set_text(database, configuration, &[2], "D")?;
+    set_text(database, configuration, &[DEFAULT_RIGHT], "D")?;
     add_list(database, "#_DIMENSION_", FROZEN)?;
     let subsets = add_list(database, "#_SUBSET_", TEXT)?;
     let views = add_list(database, "#_VIEW_", TEXT)?;

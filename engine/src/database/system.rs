@@ -1,12 +1,12 @@
 //! What the databases `System` and `Config` hold on a new server.
 
 use palomino_protocol::ObjectType::{Normal, System, Virtual};
-use palomino_protocol::{CubeId, DimensionId, ElementId, Result, Status, password_digest};
+use palomino_protocol::{CubeId, DimensionId, ElementId, Result, Status};
 
 use super::builtin::{self, FROZEN, OPEN, TEXT, add_dimension, add_elements, set_text};
 use crate::Database;
-use crate::accounts::stored_password;
 use crate::dimension::Policy;
+use crate::rights::password;
 
 pub const USERS: DimensionId = 0;
 pub const GROUPS: DimensionId = 2;
@@ -23,6 +23,11 @@ pub const DATABASE_RIGHTS: CubeId = 6;
 
 /// The id of the user, the group and the role named `admin`.
 pub const ADMIN: ElementId = 0;
+
+/// The ids of two properties of users.
+pub const PASSWORD: ElementId = 0;
+pub const INACTIVE: ElementId = 1;
+
 pub const RIGHT_OBJECT_COUNT: usize = 28;
 
 /// Each of these names a user, that user's group and that group's role.
@@ -59,7 +64,7 @@ pub fn fill_system(database: &mut Database) -> Result<()> {
         ),
         ("#_GROUP_", System, keeping(1), ACCOUNTS),
         ("#_ROLE_", System, keeping(1), ACCOUNTS),
-        ("#_RIGHT_OBJECT_", System, FROZEN, OBJECTS),
+        ("#_RIGHT_OBJECT_", System, OPEN, OBJECTS),
         ("#_DATABASE_", System, FROZEN, ""),
         ("#_LINE_", Virtual, FROZEN, ""),
         ("#_LICENSE_", Virtual, FROZEN, ""),
@@ -95,19 +100,19 @@ pub fn fill_system(database: &mut Database) -> Result<()> {
 }
 
 fn add_accounts(database: &mut Database) -> Result<()> {
-    for (group, (name, rights)) in (0..).zip(ACCOUNTS.split(',').zip(RIGHTS)) {
+    for (group, ((name, password), rights)) in (0..).zip(password::DEFAULTS.into_iter().zip(RIGHTS))
+    {
         let user = database.dimension(USERS)?.element_id(name)?;
-        let password = stored_password(&password_digest(name.as_bytes()));
-        set_text(database, USER_PROPERTIES, &[user, 0], &password)?;
+        set_text(database, USER_PROPERTIES, &[user, PASSWORD], password)?;
         set_text(database, USER_GROUP, &[user, group], "1")?;
         set_text(database, GROUP_ROLE, &[group, group], "1")?;
         for (object, right) in (0..).zip(rights.chars()) {
             set_text(database, ROLE_RIGHTS, &[group, object], &right.to_string())?;
         }
     }
-    // `_internal_suite` is inactive, and no password has this digest.
-    set_text(database, USER_PROPERTIES, &[1, 0], &stored_password("-"))?;
-    set_text(database, USER_PROPERTIES, &[1, 1], "1")?;
+    // `_internal_suite` is inactive, and has no password.
+    set_text(database, USER_PROPERTIES, &[1, PASSWORD], password::UNUSABLE)?;
+    set_text(database, USER_PROPERTIES, &[1, INACTIVE], "1")?;
     set_text(database, USER_GROUP, &[1, 0], "1")
 }
 

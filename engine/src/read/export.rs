@@ -180,7 +180,7 @@ impl Reader<'_> {
 }
 
 /// `floor(1000 * index of the path / size of the area)`, exactly, however large the area is.
-fn thousandths(area: &Area, path: &[ElementId]) -> u32 {
+pub(crate) fn thousandths(area: &Area, path: &[ElementId]) -> u32 {
     let places = area.iter().zip(path).rev();
     let carry = |carry, (ids, id): (&Vec<_>, _)| {
         (1000 * ids.partition_point(|other| other < id) + carry) / ids.len()

@@ -53,6 +53,18 @@ impl Reader<'_> {
         area: &Area,
         function: Function,
         expansions: &[Expansion],
+        visit: impl FnMut(&[ElementId], Cell) -> Result<()>,
+    ) -> Result<()> {
+        self.area_function_of(area, function, expansions, |_| true, visit)
+    }
+
+    /// The same, of only those cells that `counts` lets through.
+    pub(crate) fn area_function_of(
+        &self,
+        area: &Area,
+        function: Function,
+        expansions: &[Expansion],
+        counts: impl Fn(&[ElementId]) -> bool,
         mut visit: impl FnMut(&[ElementId], Cell) -> Result<()>,
     ) -> Result<()> {
         self.check_readable(area)?;
@@ -68,14 +80,22 @@ impl Reader<'_> {
             let places = self.space.dimensions().iter().zip(path).zip(expansions);
             let expanded =
                 places.map(|((dimension, &id), expansion)| expansion.of(id, dimension.elements()));
-            visit(path, Cell::Number(self.summarise(&ascending(expanded.collect()), function)))
+            visit(
+                path,
+                Cell::Number(self.summarise(&ascending(expanded.collect()), function, &counts)),
+            )
         })
     }
 
-    fn summarise(&self, area: &Area, function: Function) -> Option<f64> {
+    fn summarise(
+        &self,
+        area: &Area,
+        function: Function,
+        counts: impl Fn(&[ElementId]) -> bool,
+    ) -> Option<f64> {
         let (mut count, mut sum, mut most, mut least) = (0.0, 0.0, f64::MIN, f64::MAX);
-        let _ = self.walk(Walk { area, after: None, skip_empty: true }, |_, number| {
-            if let Some(number) = number {
+        let _ = self.walk(Walk { area, after: None, skip_empty: true }, |path, number| {
+            if let Some(number) = number.filter(|_| counts(path)) {
                 (count, sum, most, least) =
                     (count + 1.0, sum + number, most.max(number), least.min(number));
             }

@@ -1,7 +1,7 @@
 //! Reading cells: one, a list, an area, or an export in order.
 
 mod condition;
-mod export;
+pub(crate) mod export;
 mod function;
 mod totals;
 mod walk;

@@ -4,21 +4,31 @@
 //! saved, renamed and dropped as any cells are. They are worked out for each call from the model
 //! that it runs on, and only as far as it asks. There is no cache to go stale.
 
+mod areas;
 mod cells;
 mod changes;
 mod elements;
+mod entries;
 mod guards;
+pub(crate) mod password;
+mod reader;
 mod right;
 
-use palomino_protocol::{ElementId, Error, ErrorCode, ObjectType, Result};
+use palomino_protocol::{CubeId, ElementId, Error, ErrorCode, ObjectType, Result};
 use smallvec::SmallVec;
 
-pub use cells::CellRights;
+pub use cells::{CellRights, Demand};
 pub use elements::ElementRights;
+pub use password::{Cost, stored_password};
+pub use reader::{Properties, UserReader};
 pub use right::{Right, RightObject};
 
 use crate::database::system::{self, ADMIN, RIGHT_OBJECT_COUNT};
 use crate::{Cube, Database, Model, Path, UserId};
+
+/// The cubes of memberships, each with the one that says which of its members are inactive.
+const GROUPS_OF_USER: (CubeId, CubeId) = (system::USER_GROUP, system::GROUP_PROPERTIES);
+const ROLES_OF_GROUP: (CubeId, CubeId) = (system::GROUP_ROLE, system::ROLE_PROPERTIES);
 
 /// The rights of one user in one model.
 #[derive(Clone, Debug)]
@@ -60,15 +70,21 @@ impl Model {
     }
 }
 
+/// The active groups of a user, or the active roles of a group.
+fn active(
+    system: &Database,
+    (members, properties): (CubeId, CubeId),
+    of: ElementId,
+) -> Result<impl Iterator<Item = ElementId>> {
+    let (members, properties) = (system.cube(members)?, system.cube(properties)?);
+    let ids = row(members, of).filter(|&(_, text)| text == "1").map(|(path, _)| path[1]);
+    Ok(ids.filter(|&id| text(properties, &[id, 0]) != Some("1")))
+}
+
 fn groups(system: &Database, user: UserId) -> Result<SmallVec<[Group; 2]>> {
-    let active = |members, properties, of| {
-        let (members, properties) = (system.cube(members)?, system.cube(properties)?);
-        let ids = row(members, of).filter(|&(_, text)| text == "1").map(|(path, _)| path[1]);
-        Ok::<_, Error>(ids.filter(|&id| text(properties, &[id, 0]) != Some("1")))
-    };
     let mut groups = SmallVec::new();
-    for id in active(system::USER_GROUP, system::GROUP_PROPERTIES, user)? {
-        let mut roles = active(system::GROUP_ROLE, system::ROLE_PROPERTIES, id)?.peekable();
+    for id in active(system, GROUPS_OF_USER, user)? {
+        let mut roles = active(system, ROLES_OF_GROUP, id)?.peekable();
         if roles.peek().is_none() {
             continue;
         }
@@ -111,26 +127,51 @@ impl Rights<'_> {
         self.admin
     }
 
+    /// Whether any active group gives the user an active role.
+    pub(crate) fn has_role(&self) -> bool {
+        self.admin || !self.groups.is_empty()
+    }
+
+    /// The ids and names of the user's active groups.
+    pub fn memberships(&self) -> Result<Vec<(ElementId, &str)>> {
+        let groups = self.system.dimension(system::GROUPS)?;
+        let ids = active(self.system, GROUPS_OF_USER, self.user)?;
+        ids.map(|id| Ok((id, groups.element(id)?.name()))).collect()
+    }
+
+    /// The name of each built-in right object, with the best right that the user's roles give.
+    pub fn roles(&self) -> Result<Vec<(&str, Right)>> {
+        let objects = self.system.dimension(system::RIGHT_OBJECTS)?;
+        let named = |id| Ok((objects.element(id as ElementId)?.name(), self.best(id, None)));
+        (0..RIGHT_OBJECT_COUNT).map(named).collect()
+    }
+
     /// The best right that the user's roles give, within the limit on a database if one is given.
     pub fn role(&self, object: RightObject, database: Option<&Database>) -> Right {
+        self.best(object as usize, database)
+    }
+
+    fn best(&self, object: usize, database: Option<&Database>) -> Right {
         if self.admin {
-            return if object == RightObject::CellData { Right::Splash } else { Right::Delete };
+            let splashes = object == RightObject::CellData as usize;
+            return if splashes { Right::Splash } else { Right::Delete };
         }
         let rights = self.groups.iter().map(|group| {
             let cap = database.map_or(Right::Delete, |database| self.cap(group, database));
-            within(group.rights[object as usize], cap)
+            within(group.rights[object], cap)
         });
         rights.max().unwrap_or_default()
     }
 
     /// Refuses a user whose [`role`](Self::role) right is less than `needed`.
+    #[inline]
     pub fn check(
         &self,
         object: RightObject,
         needed: Right,
         database: Option<&Database>,
     ) -> Result<()> {
-        if self.role(object, database) >= needed {
+        if self.admin || self.role(object, database) >= needed {
             return Ok(());
         }
         let objects = self.system.dimension(system::RIGHT_OBJECTS)?;

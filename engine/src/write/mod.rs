@@ -2,7 +2,7 @@
 
 mod clear;
 mod preview;
-mod region;
+pub(crate) mod region;
 mod splash;
 
 use std::sync::Arc;

@@ -4,12 +4,17 @@ use std::sync::Arc;
 
 use hyper::HeaderMap;
 use palomino_engine::{
-    Change, Cube, Database, DatabaseChange, Dimension, Element, Model, Rights, UserId,
+    Area, CellRights, Change, Cube, Database, DatabaseChange, Dimension, Element, Model, Right,
+    RightObject, Rights, Space, UserId,
 };
-use palomino_protocol::{CubeId, DatabaseId, ErrorCode, Result, number};
+use palomino_protocol::ErrorCode::NotAuthorized;
+use palomino_protocol::{CubeId, DatabaseId, Error, ErrorCode, Result, number};
 
 use super::args::Args;
-use super::reply::Token;
+use super::needs::Need;
+use super::paths;
+use super::reply::{Reply, Token};
+use super::routes::Handler;
 use crate::Shared;
 
 /// A call that waits for its turn.
@@ -22,16 +27,38 @@ pub struct Request<'a> {
 }
 
 impl Request<'_> {
-    #[expect(clippy::redundant_closure_for_method_calls, reason = "the method has one lifetime")]
-    pub fn cube_ids(self, model: &Arc<Model>) -> Result<(DatabaseId, CubeId)> {
-        self.on(model, |call| call.cube_ids())
+    /// Answers on a model, if the caller's rights in it meet the route's need.
+    pub fn run(
+        self,
+        model: &Arc<Model>,
+        screen: &dyn Fn(&Call<'_>) -> Result<()>,
+        need: Need,
+        handler: Handler,
+    ) -> Result<Reply> {
+        let rights = &self.rights(model)?;
+        let call = self.call(model, rights);
+        screen(&call)?;
+        match need.check(&call) {
+            Ok(()) => handler(&call),
+            Err(error) if need.comes_after_parameters() && error.code == NotAuthorized => {
+                handler(&Call { refusal: Some(&error), ..call })?;
+                Err(error)
+            }
+            Err(error) => Err(error),
+        }
     }
 
-    /// Runs `work` on a model, with the caller's rights as they are in it.
-    pub fn on<T>(self, model: &Arc<Model>, work: impl FnOnce(&Call<'_>) -> Result<T>) -> Result<T> {
-        let Self { shared, args, headers, user } = self;
-        let rights = &user.map_or_else(|| model.no_rights(), |user| model.rights(user))?;
-        work(&Call { shared, args, headers, model, rights })
+    pub fn cube_ids(self, model: &Arc<Model>) -> Result<(DatabaseId, CubeId)> {
+        self.call(model, &self.rights(model)?).cube_ids()
+    }
+
+    fn rights(self, model: &Model) -> Result<Rights<'_>> {
+        self.user.map_or_else(|| model.no_rights(), |user| model.rights(user))
+    }
+
+    fn call<'c>(&'c self, model: &'c Arc<Model>, rights: &'c Rights<'c>) -> Call<'c> {
+        let Self { shared, args, headers, .. } = *self;
+        Call { shared, args, headers, model, rights, refusal: None }
     }
 }
 
@@ -43,6 +70,8 @@ pub struct Call<'a> {
     pub model: &'a Arc<Model>,
     /// Who calls, and what they may do in that model.
     pub rights: &'a Rights<'a>,
+    /// Why the call may change nothing, if its need is not met.
+    refusal: Option<&'a Error>,
 }
 
 impl<'a> Call<'a> {
@@ -55,6 +84,7 @@ impl<'a> Call<'a> {
     }
 
     pub fn database_loaded_or_not(&self) -> Result<&'a Database> {
+        self.rights.check(RightObject::Database, Right::Read, None)?;
         let database = match self.args.id("database") {
             Some(id) => self.model.database(id),
             None => self
@@ -68,6 +98,7 @@ impl<'a> Call<'a> {
 
     pub fn dimension(&self) -> Result<(&'a Database, &'a Dimension)> {
         let database = self.database()?;
+        self.rights.check(RightObject::Dimension, Right::Read, Some(database))?;
         let dimension = match self.args.id("dimension") {
             Some(id) => database.dimension(id),
             None => database
@@ -78,12 +109,16 @@ impl<'a> Call<'a> {
     }
 
     pub fn element(&self, dimension: &'a Dimension) -> Result<Element<'a>> {
-        dimension.element(match self.args.id("element") {
+        let database = self.database()?;
+        self.rights.check_elements(database, dimension, Right::Read)?;
+        let element = dimension.element(match self.args.id("element") {
             Some(id) => id,
             None => {
                 dimension.element_id(self.args.text("name_element", ErrorCode::ElementNotFound)?)?
             }
-        })
+        })?;
+        self.rights.elements(database, dimension).check_visible(element.id())?;
+        Ok(element)
     }
 
     pub fn cube(&self) -> Result<(&'a Database, &'a Cube)> {
@@ -93,11 +128,13 @@ impl<'a> Call<'a> {
 
     pub fn cube_loaded_or_not(&self) -> Result<(&'a Database, &'a Cube)> {
         let database = self.database()?;
+        self.rights.check(RightObject::Cube, Right::Read, Some(database))?;
         let cube = match self.args.id("cube") {
             Some(id) => database.cube(id),
             None => database.cube_named(self.args.text("name_cube", ErrorCode::CubeNotFound)?),
         }?;
         self.check_token(Token::Cube, database.token(), ErrorCode::CubeTokenOutdated)?;
+        self.rights.check_cube_access(database, cube)?;
         Ok((database, cube))
     }
 
@@ -105,10 +142,24 @@ impl<'a> Call<'a> {
         self.cube().map(|(database, cube)| (database.id(), cube.id()))
     }
 
+    /// The area that the call gives, in which `*` stands for the elements that are not hidden.
+    pub fn area(&self, space: &Space<'_>, rights: &CellRights<'_>) -> Result<Option<Area>> {
+        let mut area = paths::area(self.args, space)?;
+        let lists = self.args.get("area").or(self.args.get("name_area")).unwrap_or_default();
+        let lists = lists.split(|&byte| byte == b',').zip(area.iter_mut().flatten());
+        if !rights.reads_all() {
+            let whole = lists.enumerate().filter(|(_, (text, _))| matches!(*text, b"" | b"*"));
+            whole.for_each(|(place, (_, ids))| rights.drop_hidden(place, ids));
+        }
+        Ok(area)
+    }
+
     /// Makes the call's one change, and returns the model after it.
     pub fn commit(&self, change: &Change) -> Result<Arc<Model>> {
-        self.rights.check_change(change)?;
-        self.shared.store.commit(self.model, change)
+        if let Some(refusal) = self.refusal {
+            return Err(refusal.clone());
+        }
+        self.shared.store.commit(self.model, &*self.rights.admit(change)?)
     }
 
     /// Changes the structure of a database, and returns the database after it.

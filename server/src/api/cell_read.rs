@@ -1,29 +1,28 @@
 //! The calls under `/cell/` that read.
 
-use palomino_engine::{Cell, Expansion, Export, Function, Reader};
+use palomino_engine::{Cell, Cube, Database, Expansion, Export, Function, UserReader};
 use palomino_protocol::{ElementId, ErrorCode, Result, list};
 
 use super::args::{self, missing};
 use super::cell_rows::CellRows;
 use super::{Call, Reply, paths};
 
-fn open<'a>(call: &Call<'a>, show_path: bool) -> Result<(Reader<'a>, CellRows<'a>)> {
+fn open<'a>(call: &Call<'a>) -> Result<(UserReader<'a>, (&'a Database, &'a Cube))> {
     let (database, cube) = call.cube()?;
-    Ok((
-        call.model.reader(database.id(), cube.id())?,
-        CellRows::new(call, database, cube, show_path)?,
-    ))
+    Ok((call.rights.reader(database, cube)?, (database, cube)))
 }
 
 pub fn value(call: &Call<'_>) -> Result<Reply> {
-    let (reader, mut rows) = open(call, false)?;
+    let (reader, cube) = open(call)?;
+    let mut rows = CellRows::new(call, cube, &reader, false)?;
     let path = paths::required_path(call.args, reader.space())?;
     rows.cell(&path, &reader.cell(&path)?);
     Ok(rows.reply)
 }
 
 pub fn values(call: &Call<'_>) -> Result<Reply> {
-    let (reader, mut rows) = open(call, false)?;
+    let (reader, cube) = open(call)?;
+    let mut rows = CellRows::new(call, cube, &reader, false)?;
     let ids = paths::paths(call.args, reader.space(), |_| Ok(()))?;
     let paths = ids.chunks(reader.space().dimensions().len());
     for (path, cell) in paths.clone().zip(reader.cells(paths)) {
@@ -36,9 +35,10 @@ pub fn values(call: &Call<'_>) -> Result<Reply> {
 }
 
 pub fn area(call: &Call<'_>) -> Result<Reply> {
-    let (reader, mut rows) = open(call, true)?;
+    let (reader, cube) = open(call)?;
+    let mut rows = CellRows::new(call, cube, &reader, true)?;
     let area =
-        paths::area(call.args, reader.space())?.ok_or_else(|| missing("area or name_area"))?;
+        call.area(reader.space(), reader.rights())?.ok_or_else(|| missing("area or name_area"))?;
     let print = |path: &[ElementId], cell: Cell| {
         rows.cell(path, &cell);
         Ok(())
@@ -78,12 +78,13 @@ fn expansion(number: &[u8]) -> Result<Expansion> {
 }
 
 pub fn export(call: &Call<'_>) -> Result<Reply> {
-    let (reader, mut rows) = open(call, true)?;
+    let (reader, cube) = open(call)?;
+    let mut rows = CellRows::new(call, cube, &reader, true)?;
     let condition = call.args.text("condition", ErrorCode::ConversionFailed)?;
     let (only_numbers, only_texts) =
         (call.args.integer("type") == Some(1), call.args.integer("type") == Some(2));
     let export = Export {
-        area: paths::area(call.args, reader.space())?,
+        area: call.area(reader.space(), reader.rights())?,
         after: paths::path(call.args, reader.space())?,
         block_size: call.args.integer("blocksize").unwrap_or(1000) as usize,
         base: !only_texts,

@@ -1,43 +1,36 @@
 //! The rows that show cells, with the extra columns that a call asks for.
 
-use palomino_engine::{Cell, Cube, Database, Reader};
+use palomino_engine::{Cell, Cube, Database, Properties, UserReader};
 use palomino_protocol::{ElementId, ErrorCode, Result, RowWriter, list, number};
 
 use super::{Call, Reply, args};
 
-/// The id of `#_Rights` among the cell properties. Its value is the caller's right to the cell.
-const RIGHTS_PROPERTY: ElementId = 0;
-
 /// A reply that lists cells of one cube.
 pub struct CellRows<'a> {
     pub reply: Reply,
+    reader: &'a UserReader<'a>,
     show_path: bool,
     show_rule: bool,
     show_lock: bool,
-    properties: Option<(Reader<'a>, Vec<ElementId>)>,
+    properties: Option<(Properties<'a>, Vec<ElementId>)>,
 }
 
 impl<'a> CellRows<'a> {
     pub fn new(
         call: &Call<'a>,
-        database: &'a Database,
-        cube: &Cube,
+        (database, cube): (&'a Database, &Cube),
+        reader: &'a UserReader<'a>,
         show_path: bool,
     ) -> Result<Self> {
         let properties = call.args.filled("properties").map(|ids| {
-            let values = database.properties_cube(cube).ok_or_else(|| {
-                ErrorCode::CubeNotFound
-                    .because(format!("cube {:?} has no cell properties", cube.name()))
-            })?;
-            let reader = call.model.reader(database.id(), values.id())?;
+            let values = call.rights.properties(database, cube)?;
             let ids: Vec<_> = list::split(ids, b',').map(args::id).collect();
-            if let Some(dimension) = reader.space().dimensions().last() {
-                ids.iter().try_for_each(|&id| dimension.cell_kind(id).map(drop))?;
-            }
-            Ok((reader, ids))
+            ids.iter().try_for_each(|&id| values.check(id))?;
+            Ok((values, ids))
         });
         Ok(Self {
             reply: Reply::about_cube_in(database),
+            reader,
             show_path,
             show_rule: call.args.flag("show_rule"),
             show_lock: call.args.flag("show_lock_info"),
@@ -59,13 +52,13 @@ impl<'a> CellRows<'a> {
             rows.ids(path.iter().copied());
         }
         self.rule_and_lock();
-        if let Some((reader, ids)) = &self.properties {
-            write_properties(&mut self.reply.rows, reader, ids, path);
+        if let Some((values, ids)) = &self.properties {
+            write_properties(&mut self.reply.rows, ids, |id| values.get(self.reader, path, id));
         }
         self.reply.rows.end();
     }
 
-    /// A cell that cannot be read, among others that can.
+    /// A path that names no cell, among others that do.
     pub fn error(&mut self, code: ErrorCode) {
         self.reply.rows.integer(99).integer(code.number()).text(code.description());
         self.rule_and_lock();
@@ -85,15 +78,13 @@ impl<'a> CellRows<'a> {
 
 fn write_properties(
     rows: &mut RowWriter,
-    reader: &Reader<'_>,
     ids: &[ElementId],
-    path: &[ElementId],
+    property: impl Fn(ElementId) -> Option<Cell>,
 ) {
     rows.field(|out| {
-        list::write_joined(out, ids, b',', |out, &id| match reader.cell(&[path, &[id]].concat()) {
-            _ if id == RIGHTS_PROPERTY => list::write_quoted(out, "D"),
-            Ok(Cell::Number(Some(value))) => number::write(out, value),
-            Ok(Cell::Text(Some(text))) => list::write_quoted(out, &text),
+        list::write_joined(out, ids, b',', |out, &id| match property(id) {
+            Some(Cell::Number(Some(value))) => number::write(out, value),
+            Some(Cell::Text(Some(text))) => list::write_quoted(out, &text),
             _ => {}
         });
     });

@@ -1,6 +1,6 @@
 //! The calls under `/cell/` that write.
 
-use palomino_engine::{CellKind, Change, Cube, Database, Space, Writes};
+use palomino_engine::{CellKind, Change, Cube, Database, Right, RightObject, Space, Writes};
 use palomino_protocol::{ElementId, ErrorCode, Result, SplashMode, Value, list};
 
 use super::args::{self, NO_ID, missing};
@@ -62,6 +62,9 @@ fn write(
             ErrorCode::InvalidSplashMode
                 .because("splash is 0 (disable), 1 (default), 2 (add) or 3 (set)")
         })?;
+    if !call.args.flag_or("event_processor", true) {
+        call.rights.check(RightObject::EventProcessor, Right::Delete, Some(database))?;
+    }
     let writes = Writes {
         paths,
         values,

@@ -2,12 +2,14 @@
 
 use std::sync::atomic::{AtomicU32, Ordering};
 
-use palomino_engine::{CellChange, Change, Cube, Database, DatabaseChange, Space};
+use palomino_engine::{
+    CellChange, Change, Cube, Database, DatabaseChange, Right, RightObject, Space,
+};
 use palomino_protocol::{DimensionId, ErrorCode, Result, list};
 
 use super::args::{self, missing};
 use super::reply::Token;
-use super::{Call, Reply, paths};
+use super::{Call, Reply};
 
 pub fn info(call: &Call<'_>) -> Result<Reply> {
     let (database, cube) = call.cube()?;
@@ -26,6 +28,7 @@ pub fn create(call: &Call<'_>) -> Result<Reply> {
 }
 
 fn dimension_ids(call: &Call<'_>, database: &Database) -> Result<Vec<DimensionId>> {
+    call.rights.check(RightObject::Dimension, Right::Read, Some(database))?;
     if let Some(ids) = call.args.get("dimensions") {
         return Ok(list::split(ids, b',').map(args::id).collect());
     }
@@ -49,7 +52,7 @@ pub fn clear(call: &Call<'_>) -> Result<Reply> {
     let change = if call.args.flag("complete") {
         CellChange::ClearAll
     } else {
-        let area = paths::area(call.args, &Space::new(database, cube)?)?;
+        let area = call.area(&Space::new(database, cube)?, &call.rights.cells(database, cube)?)?;
         CellChange::Clear(area.ok_or_else(|| missing("area, name_area or complete=1"))?)
     };
     let model = call.commit(&Change::Cells(database.id(), cube.id(), change))?;

@@ -11,14 +11,18 @@ pub fn info(call: &Call<'_>) -> Result<Reply> {
 
 pub fn dimensions(call: &Call<'_>) -> Result<Reply> {
     let database = call.database()?;
-    let shown =
-        database.dimensions().filter(|dimension| call.args.shows(dimension.kind(), "show_info"));
+    let shown = database.dimensions().filter(|dimension| {
+        call.args.shows(dimension.kind(), "show_info")
+            && call.rights.lists_dimension(database, dimension)
+    });
     Ok(Reply::about_database(database).dimensions(call, database, shown))
 }
 
 pub fn cubes(call: &Call<'_>) -> Result<Reply> {
     let database = call.database()?;
-    let shown = database.cubes().filter(|cube| call.args.shows(cube.kind(), "show_info"));
+    let shown = database.cubes().filter(|cube| {
+        call.args.shows(cube.kind(), "show_info") && call.rights.lists_cube(database, cube)
+    });
     Reply::about_database(database).cubes(call, database, shown)
 }
 

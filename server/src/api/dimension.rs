@@ -1,6 +1,6 @@
 //! The calls under `/dimension/`.
 
-use palomino_engine::{Database, DatabaseChange, Dimension, ElementEdit};
+use palomino_engine::{Database, DatabaseChange, Dimension, ElementEdit, ElementRights};
 use palomino_protocol::{ElementId, ErrorCode, Result, list};
 
 use super::{Call, Reply, args};
@@ -12,25 +12,27 @@ pub fn info(call: &Call<'_>) -> Result<Reply> {
 
 pub fn cubes(call: &Call<'_>) -> Result<Reply> {
     let (database, dimension) = call.dimension()?;
-    let shown = database
-        .cubes_over(dimension.id())
-        .filter(|cube| call.args.shows(cube.kind(), "show_info"));
+    let shown = database.cubes_over(dimension.id()).filter(|cube| {
+        call.args.shows(cube.kind(), "show_info") && call.rights.lists_cube(database, cube)
+    });
     Reply::about_database(database).cubes(call, database, shown)
 }
 
 pub fn element(call: &Call<'_>) -> Result<Reply> {
-    let (_, dimension) = call.dimension()?;
+    let (database, dimension) = call.dimension()?;
     let position = call.args.integer("position").unwrap_or(0);
     let element = dimension.elements().at(position).ok_or_else(|| {
         let message = format!("dimension {:?} has no position {position}", dimension.name());
         ErrorCode::InvalidPosition.because(message)
     })?;
+    call.rights.elements(database, dimension).check_visible(element.id())?;
     Ok(Reply::about_dimension(dimension).elements(call, [element]))
 }
 
 pub fn elements(call: &Call<'_>) -> Result<Reply> {
-    let (_, dimension) = call.dimension()?;
-    let ids = listed_ids(call, dimension)?;
+    let (database, dimension) = call.dimension()?;
+    let rights = call.rights.elements(database, dimension);
+    let ids = listed_ids(call, dimension, &rights)?;
     let mut limit =
         list::split(call.args.get("limit").unwrap_or_default(), b',').map(args::integer);
     let mut start = limit.next().unwrap_or(0) as usize;
@@ -40,9 +42,9 @@ pub fn elements(call: &Call<'_>) -> Result<Reply> {
         reply.rows.verbatim(format!("{}\n", ids.len()).as_bytes());
         return Ok(reply);
     }
-    if call.args.flag("mode") {
-        let hidden_elements = 0;
-        reply.rows.integer(hidden_elements).end();
+    if call.args.flag("mode") && call.args.get("parent").is_none() {
+        let some_are_hidden = ids.len() < dimension.elements().len();
+        reply.rows.integer(u32::from(some_are_hidden)).end();
     }
     if let Some(wanted) = call.args.id("element") {
         let found = (start..ids.len()).find(|&at| ids[at] == wanted);
@@ -59,23 +61,30 @@ pub fn elements(call: &Call<'_>) -> Result<Reply> {
     ))
 }
 
-/// All elements, the roots, or the children of one.
-fn listed_ids(call: &Call<'_>, dimension: &Dimension) -> Result<Vec<ElementId>> {
+/// Of the elements that are not hidden: all, the roots, or the children of one.
+fn listed_ids(
+    call: &Call<'_>,
+    dimension: &Dimension,
+    rights: &ElementRights<'_>,
+) -> Result<Vec<ElementId>> {
     let elements = dimension.elements();
-    Ok(match call.args.get("parent") {
+    let mut ids: Vec<_> = match call.args.get("parent") {
         None => elements.ids().collect(),
         Some([]) => elements
             .iter()
-            .filter(|element| element.parents().is_empty())
+            .filter(|element| element.parents().iter().all(|&parent| rights.hides(parent)))
             .map(|root| root.id())
             .collect(),
-        Some(parent) => dimension
-            .element(args::id(parent))?
-            .children()
-            .iter()
-            .map(|&(child, _)| child)
-            .collect(),
-    })
+        Some(parent) => {
+            let parent = dimension.element(args::id(parent))?;
+            rights.check_visible(parent.id())?;
+            parent.children().iter().map(|&(child, _)| child).collect()
+        }
+    };
+    if rights.hides_any() {
+        ids.retain(|&id| !rights.hides(id));
+    }
+    Ok(ids)
 }
 
 pub fn create(call: &Call<'_>) -> Result<Reply> {

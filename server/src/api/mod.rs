@@ -1,5 +1,8 @@
 //! Palo's calls. A handler reads its parameters, calls the engine once, and prints.
 
+// Cells are read through the caller's rights; see `clippy.toml`.
+#![deny(clippy::disallowed_methods)]
+
 mod args;
 mod call;
 mod cell_read;
@@ -17,6 +20,8 @@ mod routes;
 mod rule;
 mod saving;
 mod server;
+mod supervision;
+mod users;
 
 use std::sync::Arc;
 
@@ -53,13 +58,7 @@ pub fn answer(
         _ => Some(shared.sessions.resume(args.required("sid")?)?),
     };
     let request = Request { shared, args, headers, user };
-    let run = |model: &Arc<Model>| {
-        request.on(model, |call| {
-            screen(call)?;
-            need.check(call)?;
-            handler(call)
-        })
-    };
+    let run = |model: &Arc<Model>| request.run(model, screen, need, handler);
     match access {
         Access::Public | Access::Read => run(&shared.store.model()),
         Access::Structure => shared.store.with_everything(run),

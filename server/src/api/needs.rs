@@ -1,15 +1,17 @@
-//! What a route demands of its caller. It is checked before the handler runs.
+//! What a route demands of its caller. No handler's answer or change gets past it.
 //!
 //! Rights to single cells and elements cannot be judged from the route, so:
-//! - [`Call::commit`] puts each change to `Rights::check_change`, where every kind has an arm;
+//! - [`Call::commit`] puts each change to `Rights::admit`, where every kind has an arm;
+//! - cells are read through `call.rights.reader(..)`, and Clippy refuses `Model::reader` here;
 //! - `call.rights.cells(..)` tells which cells may be read or written, and
 //!   `call.rights.elements(..)` which elements are hidden. `call.rights.user()` is the caller.
 
 use palomino_engine::{Right, RightObject};
-use palomino_protocol::Result;
+use palomino_protocol::{ObjectType, Result};
 
 use super::Call;
 
+/// Naming a database, dimension, cube or element takes R to its kind, whatever else is needed.
 #[derive(Clone, Copy)]
 pub enum Need {
     /// No right at all.
@@ -20,6 +22,12 @@ pub enum Need {
     InDatabase(RightObject, Right),
     /// The same, for a call that names a cube.
     OnCube(RightObject, Right),
+    /// What it takes to create a dimension or cube of the `type` that the call gives.
+    ToCreate(RightObject),
+    /// A right to the dimension that the call names.
+    ToDimension(Right),
+    /// A right to the cube that the call names.
+    ToCube(Right),
     /// A right to the elements of the dimension that the call names.
     OnElements(Right),
     /// A right to the cells of the cube that the call names, before limits on single ones.
@@ -39,6 +47,18 @@ impl Need {
             Self::OnCube(object, right) => {
                 rights.check(object, right, Some(call.cube_loaded_or_not()?.0))
             }
+            Self::ToCreate(_) if call.args.object_type() == ObjectType::UserInfo => {
+                rights.check(RightObject::UserInfo, Right::Delete, Some(call.database()?))
+            }
+            Self::ToCreate(object) => rights.check(object, Right::Write, Some(call.database()?)),
+            Self::ToDimension(right) => {
+                let (database, dimension) = call.dimension()?;
+                rights.check_dimension(database, dimension.kind(), right)
+            }
+            Self::ToCube(right) => {
+                let (database, cube) = call.cube()?;
+                rights.check_cube(database, cube, right)
+            }
             Self::OnElements(right) => {
                 let (database, dimension) = call.dimension()?;
                 rights.check_elements(database, dimension, right)
@@ -47,6 +67,16 @@ impl Need {
                 let (database, cube) = call.cube()?;
                 rights.check_cells(database, cube, right)
             }
+        }
+    }
+
+    /// Whether Palo reports bad parameters before a lack of this. The handler then runs all the
+    /// same, but can commit nothing, and its answer is dropped.
+    pub fn comes_after_parameters(self) -> bool {
+        match self {
+            Self::ToCreate(_) | Self::ToDimension(_) | Self::ToCube(_) => true,
+            Self::OnElements(right) | Self::OnCells(right) => right > Right::Read,
+            Self::Nothing | Self::Role(..) | Self::InDatabase(..) | Self::OnCube(..) => false,
         }
     }
 }

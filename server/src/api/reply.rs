@@ -1,7 +1,7 @@
 //! Replies, and the rows that describe databases, dimensions, elements and cubes.
 
 use hyper::header::HeaderName;
-use palomino_engine::{Cube, Database, Dimension, Element, Model, Space};
+use palomino_engine::{Cube, Database, Dimension, Element, Model, Right, RightObject, Space};
 use palomino_protocol::{Result, RowWriter};
 
 use super::Call;
@@ -32,9 +32,16 @@ impl Token {
 pub struct Reply {
     pub rows: RowWriter,
     pub tokens: Vec<(Token, u32)>,
+    /// Whether it holds a page instead of rows.
+    pub html: bool,
 }
 
 impl Reply {
+    /// A reply with no token.
+    pub fn plain() -> Self {
+        Self { rows: RowWriter::new(), tokens: Vec::new(), html: false }
+    }
+
     pub fn about_server(model: &Model) -> Self {
         Self::new(Token::Server, model.token())
     }
@@ -52,7 +59,7 @@ impl Reply {
     }
 
     fn new(token: Token, value: u32) -> Self {
-        Self { rows: RowWriter::new(), tokens: vec![(token, value)] }
+        Self { tokens: vec![(token, value)], ..Self::plain() }
     }
 
     /// Adds the row that says only that the call succeeded.
@@ -73,7 +80,7 @@ impl Reply {
             }
             self.rows.integer(database.status().number()).integer(database.kind().number());
             self.rows.integer(database.token());
-            self.end_row(call.args.flag("show_permission"));
+            self.end_row(call, || call.rights.role(RightObject::Database, Some(database)));
         }
         self
     }
@@ -96,7 +103,7 @@ impl Reply {
             self.rows.optional(database.attribute_cube(dimension).map(Cube::id));
             self.rows.optional(database.element_rights_cube(dimension).map(Cube::id));
             self.rows.integer(dimension.token());
-            self.end_row(call.args.flag("show_permission"));
+            self.end_row(call, || call.rights.role(RightObject::Dimension, Some(database)));
         }
         self
     }
@@ -106,7 +113,13 @@ impl Reply {
         call: &Call<'_>,
         elements: impl IntoIterator<Item = Element<'a>>,
     ) -> Self {
-        let show_permission = call.args.flag("show_permission");
+        let named = call.args.flag("show_permission").then(|| call.dimension().ok()).flatten();
+        let rights = named.map(|(database, dimension)| {
+            (
+                call.rights.element_role(database, dimension),
+                call.rights.elements(database, dimension),
+            )
+        });
         for element in elements {
             let (parents, children) = (element.parents(), element.children());
             self.rows.integer(element.id()).text(element.name()).integer(element.position());
@@ -115,7 +128,10 @@ impl Reply {
             self.rows.integer(parents.len() as u32).ids(parents.iter().copied());
             self.rows.integer(children.len() as u32).ids(children.iter().map(|&(child, _)| child));
             self.rows.numbers(children.iter().map(|&(_, weight)| weight));
-            self.end_row(show_permission);
+            if let Some((role, rights)) = &rights {
+                self.rows.text(rights.limit(element.id()).min(*role).letter());
+            }
+            self.rows.end();
         }
         self
     }
@@ -135,15 +151,14 @@ impl Reply {
             self.rows.number(Space::new(database, cube)?.size()).number(filled as f64);
             self.rows.integer(cube.status().number()).integer(cube.kind().number());
             self.rows.integer(database.token());
-            self.end_row(call.args.flag("show_permission"));
+            self.end_row(call, || call.rights.cube_permission(database, cube));
         }
         Ok(self)
     }
 
-    fn end_row(&mut self, show_permission: bool) {
-        if show_permission {
-            // Only administrators can log in, and they hold every right.
-            self.rows.text("D");
+    fn end_row(&mut self, call: &Call<'_>, permission: impl FnOnce() -> Right) {
+        if call.args.flag("show_permission") {
+            self.rows.text(permission().letter());
         }
         self.rows.end();
     }

@@ -5,9 +5,10 @@ use palomino_protocol::Result;
 use super::needs::Need;
 use super::{
     Call, Reply, cell_read, cell_write, cube, database, dimension, element, saving, server,
+    supervision, users,
 };
 
-type Handler = fn(&Call<'_>) -> Result<Reply>;
+pub type Handler = fn(&Call<'_>) -> Result<Reply>;
 
 /// What a call needs before its handler runs.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -25,7 +26,7 @@ pub enum Access {
 }
 
 /// A route is its turn, the right that it [needs](super::needs), and its handler.
-#[expect(clippy::enum_glob_use, reason = "one short line for each route")]
+#[allow(clippy::enum_glob_use, reason = "one short line for each route")]
 pub fn find(path: &[u8]) -> Option<(Access, Need, Handler)> {
     use Access::{Cells, Public, Read, Save, Structure};
     use Need::*;
@@ -33,9 +34,25 @@ pub fn find(path: &[u8]) -> Option<(Access, Need, Handler)> {
     use palomino_engine::RightObject::*;
     Some(match path {
         b"/server/info" => (Public, Nothing, server::info),
-        b"/server/login" => (Public, Nothing, server::login),
-        b"/server/logout" => (Read, Nothing, server::logout),
+        b"/server/login" => (Public, Nothing, users::login),
+        b"/server/logout" => (Read, Nothing, users::logout),
+        b"/server/user_info" => (Read, Nothing, users::info),
+        b"/server/change_password" => (Read, Nothing, users::change_password),
         b"/server/databases" => (Read, Role(Database, R), server::databases),
+
+        b"/server/license" => (Public, Nothing, supervision::license),
+        b"/server/licenses" => (Public, Nothing, supervision::licenses),
+        b"/server/activate_license" => (Read, Nothing, supervision::activate_license),
+        b"/server/markers" => (Read, Nothing, supervision::markers),
+        b"/statistics/clear" => (Read, Nothing, supervision::clear_statistics),
+        b"/api/error.html" => (Public, Nothing, supervision::error_page),
+        b"/event/begin" => (Read, Nothing, supervision::begin_event),
+        b"/event/end" => (Read, Nothing, supervision::end_event),
+        b"/svs/info" => (Read, Nothing, supervision::info),
+        b"/svs/restart" => (Read, Role(System, D), supervision::restart),
+        b"/cube/convert" => (Read, OnCube(Cube, R), supervision::convert_cube),
+        b"/cube/clear_cache" => (Read, OnCube(Cube, R), supervision::clear_cache),
+        b"/cell/drillthrough" => (Read, OnCells(R), supervision::drill_through),
 
         b"/database/info" => (Read, InDatabase(Database, R), database::info),
         b"/database/cubes" => (Read, InDatabase(Cube, R), database::cubes),
@@ -58,10 +75,10 @@ pub fn find(path: &[u8]) -> Option<(Access, Need, Handler)> {
         b"/dimension/cubes" => (Read, InDatabase(Cube, R), dimension::cubes),
         b"/dimension/element" => (Read, OnElements(R), dimension::element),
         b"/dimension/elements" => (Read, OnElements(R), dimension::elements),
-        b"/dimension/create" => (Structure, InDatabase(Dimension, W), dimension::create),
-        b"/dimension/rename" => (Structure, InDatabase(Dimension, W), dimension::rename),
-        b"/dimension/clear" => (Structure, InDatabase(Dimension, D), dimension::clear),
-        b"/dimension/destroy" => (Structure, InDatabase(Dimension, D), dimension::destroy),
+        b"/dimension/create" => (Structure, ToCreate(Dimension), dimension::create),
+        b"/dimension/rename" => (Structure, ToDimension(W), dimension::rename),
+        b"/dimension/clear" => (Structure, OnElements(D), dimension::clear),
+        b"/dimension/destroy" => (Structure, ToDimension(D), dimension::destroy),
 
         b"/element/info" => (Read, OnElements(R), element::info),
         b"/element/create" => (Structure, OnElements(W), element::create),
@@ -76,10 +93,10 @@ pub fn find(path: &[u8]) -> Option<(Access, Need, Handler)> {
         b"/element/destroy_bulk" => (Structure, OnElements(D), element::destroy_bulk),
 
         b"/cube/info" => (Read, OnCube(Cube, R), cube::info),
-        b"/cube/create" => (Structure, InDatabase(Cube, W), cube::create),
-        b"/cube/rename" => (Structure, OnCube(Cube, W), cube::rename),
+        b"/cube/create" => (Structure, ToCreate(Cube), cube::create),
+        b"/cube/rename" => (Structure, ToCube(W), cube::rename),
         b"/cube/clear" => (Cells, OnCells(D), cube::clear),
-        b"/cube/destroy" => (Structure, OnCube(Cube, D), cube::destroy),
+        b"/cube/destroy" => (Structure, ToCube(D), cube::destroy),
 
         b"/cube/rules" => (Read, OnCube(Rule, R), super::rule::list),
         b"/rule/info" => (Read, OnCube(Rule, R), super::rule::info),

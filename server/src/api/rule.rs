@@ -71,7 +71,7 @@ pub fn functions(_: &Call<'_>) -> Result<Reply> {
 fn bare(body: &str) -> Reply {
     let mut rows = RowWriter::new();
     rows.verbatim(body.as_bytes());
-    Reply { rows, tokens: Vec::new() }
+    Reply { rows, ..Reply::plain() }
 }
 
 fn ids(call: &Call<'_>) -> Option<Vec<RuleId>> {

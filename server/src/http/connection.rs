@@ -36,25 +36,37 @@ async fn respond(
 ) -> io::Result<Response<Full<Bytes>>> {
     let (head, body) = request.into_parts();
     let body = body.collect().await.map_err(io::Error::other)?.to_bytes();
+    crate::origins::guard(shared, &head, response, || dispatch(shared, target, &head, &body))
+}
+
+fn dispatch(
+    shared: &Shared,
+    target: Result<Vec<u8>>,
+    head: &hyper::http::request::Parts,
+    body: &Bytes,
+) -> io::Result<Response<Full<Bytes>>> {
     let target = match target {
         Ok(target) => target,
         Err(refusal) => return Ok(response(Err(refusal))),
     };
     let (path, query) = target.split_at(memchr::memchr(b'?', &target).unwrap_or(target.len()));
     let mut params = Params::parse(query.get(1..).unwrap_or_default());
-    params.extend(&body);
+    params.extend(body);
     let args = &Args::new(params);
     if let Some(endpoint) = path.strip_prefix(b"/_control/") {
-        return Ok(control::respond(shared, &head, endpoint, args, &body));
+        return Ok(control::respond(shared, head, endpoint, args, body));
     }
     let answer = control::answer(shared, path, args, &head.headers);
     let answer = answer.ok_or_else(|| io::Error::other("a fault dropped the connection"))?;
     let code = answer.as_ref().err().map(|error| error.code.number());
-    tracing::debug!(path = %path[..path.len().min(40)].escape_ascii(), error = code, "answered");
+    // An unknown path may be a query that lacks its `?`, with a password or a session in it.
+    let path = if crate::api::is_call(path) { path } else { b"unknown" };
+    tracing::debug!(path = %path.escape_ascii(), error = code, "answered");
     Ok(response(answer))
 }
 
 fn response(answer: Result<Reply>) -> Response<Full<Bytes>> {
+    let html = answer.as_ref().is_ok_and(|reply| reply.html);
     let (status, rows, tokens) = match answer {
         Ok(reply) => (StatusCode::OK, reply.rows, reply.tokens),
         Err(error) => {
@@ -70,7 +82,8 @@ fn response(answer: Result<Reply>) -> Response<Full<Bytes>> {
     let headers = response.headers_mut();
     headers.insert(SERVER, HeaderValue::from_static("Palo"));
     headers.insert(CONNECTION, HeaderValue::from_static("Keep-Alive"));
-    headers.insert(CONTENT_TYPE, HeaderValue::from_static("text/plain;charset=utf-8"));
+    let content = if html { "text/html;charset=utf-8" } else { "text/plain;charset=utf-8" };
+    headers.insert(CONTENT_TYPE, HeaderValue::from_static(content));
     headers.insert(CONTENT_LENGTH, length);
     for (token, value) in tokens {
         headers.insert(token.header(), value.into());
