@@ -23,3 +23,13 @@ pub const RULE_TEXT_BYTES: usize = 1 << 20;
 
 /// The combinations of different element rights in an area that a limited user changes or copies.
 pub const RIGHTS_PER_AREA: usize = 1_000_000;
+
+/// The levels of expressions and cells that refer to one another, in one read. A running total
+/// takes three for each element that it goes back.
+pub const RULE_DEPTH: usize = 40_000;
+
+/// The work that rules may take in one read, in steps of about a nanosecond.
+pub const RULE_WORK: usize = 400_000_000;
+
+/// The further steps for each cell that is asked for, or is stored in a cube that the rules read.
+pub const RULE_WORK_PER_CELL: usize = 2000;

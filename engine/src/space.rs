@@ -8,7 +8,7 @@ use crate::dimension::Leaves;
 use crate::{Area, Cube, Database, Dimension};
 
 /// What the cells at a path, or at one element, are. A path has the greatest kind of its elements.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum CellKind {
     /// A stored number.
     Base,

@@ -6,6 +6,7 @@ use palomino_protocol::{ElementId, Result};
 
 use super::walk::Walk;
 use super::{Cell, Condition, Reader};
+use crate::rule::eval::Selection;
 use crate::space::{advance, ascending, contains};
 use crate::{Area, CellKind, Path};
 
@@ -50,6 +51,14 @@ impl Default for Export {
 }
 
 impl Export {
+    fn wants(&self, kind: CellKind) -> bool {
+        match kind {
+            CellKind::Base => self.base,
+            CellKind::Consolidated => self.base && self.consolidated,
+            CellKind::Text => self.texts,
+        }
+    }
+
     fn accepts(&self, cell: &Cell) -> bool {
         self.condition.as_ref().is_none_or(|condition| condition.holds(cell))
     }
@@ -87,8 +96,31 @@ impl Reader<'_> {
             }
             ControlFlow::Continue(())
         };
-        let highest = if export.consolidated { CellKind::Consolidated } else { CellKind::Base };
-        let numeric = self.filter_area(&area, |kind| export.base && kind <= highest);
+        if export.use_rules
+            && let Some(mut ruled) = self.ruled()?
+        {
+            let kinds = [CellKind::Base, CellKind::Consolidated, CellKind::Text];
+            let kinds: Vec<_> = kinds.into_iter().filter(|&kind| export.wants(kind)).collect();
+            let empties = [Cell::Number(None), Cell::Text(None)];
+            let skip_empty = !empties.iter().any(|empty| export.gives_empty(empty));
+            ruled.walk(
+                Selection { area: &area, after, kinds: &kinds, skip_empty },
+                |path, cell| {
+                    let wanted = match cell {
+                        Cell::Number(None) | Cell::Text(None) => !export.skip_empty,
+                        Cell::Number(_) => export.base,
+                        Cell::Text(_) => export.texts,
+                        Cell::Error(_) => true,
+                    } && export.accepts(&cell);
+                    if wanted {
+                        give(path, cell)?;
+                    }
+                    ControlFlow::Continue(wanted)
+                },
+            )?;
+            return Ok(progress);
+        }
+        let numeric = self.filter_area(&area, |kind| kind != CellKind::Text && export.wants(kind));
         let walk =
             Walk { area: &numeric, after, skip_empty: !export.gives_empty(&Cell::Number(None)) };
         let mut texts = self.texts(export, &area);

@@ -4,8 +4,10 @@ use std::ops::ControlFlow;
 
 use palomino_protocol::{ElementId, ErrorCode, Result};
 
+use super::ruled::Ruled;
 use super::walk::Walk;
 use super::{Cell, Reader, each_by_first_dimension};
+use crate::rule::eval::Selection;
 use crate::space::ascending;
 use crate::{Area, CellKind, Elements};
 
@@ -73,6 +75,7 @@ impl Reader<'_> {
                 ErrorCode::InvalidExpandType.because("expand needs an entry for each dimension")
             );
         }
+        let mut ruled = self.ruled()?;
         each_by_first_dimension(area, |path, _| {
             if self.space.kind(path)? == CellKind::Text {
                 return Err(ErrorCode::InvalidElementType.because("a function needs numeric cells"));
@@ -82,7 +85,7 @@ impl Reader<'_> {
                 places.map(|((dimension, &id), expansion)| expansion.of(id, dimension.elements()));
             visit(
                 path,
-                Cell::Number(self.summarise(&ascending(expanded.collect()), function, &counts)),
+                self.summarise(&ascending(expanded.collect()), function, &counts, ruled.as_mut())?,
             )
         })
     }
@@ -92,20 +95,42 @@ impl Reader<'_> {
         area: &Area,
         function: Function,
         counts: impl Fn(&[ElementId]) -> bool,
-    ) -> Option<f64> {
+        ruled: Option<&mut Ruled<'_>>,
+    ) -> Result<Cell> {
         let (mut count, mut sum, mut most, mut least) = (0.0, 0.0, f64::MIN, f64::MAX);
-        let _ = self.walk(Walk { area, after: None, skip_empty: true }, |path, number| {
+        let mut take = |path: &[ElementId], number: Option<f64>| {
             if let Some(number) = number.filter(|_| counts(path)) {
                 (count, sum, most, least) =
                     (count + 1.0, sum + number, most.max(number), least.min(number));
             }
             ControlFlow::Continue(())
-        });
-        (count > 0.0).then_some(match function {
+        };
+        let mut failure = None;
+        if let Some(ruled) = ruled {
+            let kinds = &[CellKind::Base, CellKind::Consolidated];
+            ruled.walk(
+                Selection { area, after: None, kinds, skip_empty: true },
+                |path, cell| {
+                    match cell {
+                        Cell::Number(number) => take(path, number)?,
+                        Cell::Error(_) if counts(path) => failure = Some(cell),
+                        _ => {}
+                    }
+                    if failure.is_some() {
+                        ControlFlow::Break(())
+                    } else {
+                        ControlFlow::Continue(false)
+                    }
+                },
+            )?;
+        } else {
+            let _ = self.walk(Walk { area, after: None, skip_empty: true }, take);
+        }
+        Ok(failure.unwrap_or(Cell::Number((count > 0.0).then_some(match function {
             Function::Average => sum / count,
             Function::Count => count,
             Function::Maximum => most,
             Function::Minimum => least,
-        })
+        }))))
     }
 }

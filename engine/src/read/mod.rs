@@ -3,6 +3,7 @@
 mod condition;
 pub(crate) mod export;
 mod function;
+mod ruled;
 mod totals;
 mod walk;
 
@@ -15,10 +16,11 @@ use palomino_protocol::{ElementId, ErrorCode, Result};
 pub use condition::Condition;
 pub use export::Export;
 pub use function::{Expansion, Function};
+pub(crate) use totals::{EMPTY, add_up, filled};
 
 use crate::space::{area_size, ascending, each_path};
 use crate::store::Sorted;
-use crate::{Area, CellKind, Cube, Database, Model, RuleId, Space, limits};
+use crate::{Area, CellKind, Cube, Database, Model, Space, limits};
 
 /// Totals from a list are computed together if the area around them is at most this much larger.
 const AREA_PER_LISTED_TOTAL: usize = 16;
@@ -37,6 +39,7 @@ pub enum Cell {
 /// Reads the cells of one cube as they are in one model.
 #[derive(Debug)]
 pub struct Reader<'a> {
+    database: &'a Database,
     cube: &'a Cube,
     space: Space<'a>,
     numbers: OnceCell<Arc<Sorted>>,
@@ -47,25 +50,13 @@ pub struct Reader<'a> {
 impl<'a> Reader<'a> {
     /// Reads stored values.
     pub(crate) fn new(database: &'a Database, cube: &'a Cube) -> Result<Self> {
-        Ok(Self { cube, space: Space::new(database, cube)?, numbers: OnceCell::new(), rules: None })
-    }
-
-    pub(crate) fn with_rules_in(self, model: &'a Model) -> Self {
-        Self { rules: self.cube.rules.any_active().then_some(model), ..self }
-    }
-
-    /// Reads what is stored, and the totals of that, as if the cube had no rules.
-    pub fn stored(self) -> Self {
-        Self { rules: None, ..self }
-    }
-
-    /// The first rule that fits the cell at a path, whatever it gives.
-    pub fn rule_at(&self, path: &[ElementId]) -> Option<RuleId> {
-        let kind = self.rules.and_then(|_| self.space.kind(path).ok())?;
-        let fitting = self.cube.rules.active().iter().find(|(_, formula)| {
-            formula.is_for(kind) && formula.target.iter().all(|&(place, id)| path[place] == id)
-        });
-        fitting.map(|&(id, _)| id)
+        Ok(Self {
+            database,
+            cube,
+            space: Space::new(database, cube)?,
+            numbers: OnceCell::new(),
+            rules: None,
+        })
     }
 
     /// The cube's dimensions.
@@ -75,7 +66,11 @@ impl<'a> Reader<'a> {
 
     /// The cell at a path.
     pub fn cell(&self, path: &[ElementId]) -> Result<Cell> {
-        Ok(match self.space.kind(path)? {
+        let kind = self.space.kind(path)?;
+        if let Some(mut ruled) = self.ruled()? {
+            return Ok(ruled.cells(path)?.swap_remove(0));
+        }
+        Ok(match kind {
             CellKind::Base => Cell::Number(self.numbers().get(path)),
             CellKind::Text => self.text(path),
             CellKind::Consolidated => {
@@ -90,6 +85,17 @@ impl<'a> Reader<'a> {
         &self,
         paths: impl Iterator<Item = &'p [ElementId]> + Clone,
     ) -> Vec<Result<Cell>> {
+        if let Some(ruled) = self.ruled().transpose() {
+            let valid = paths.clone().filter(|path| self.space.kind(path).is_ok());
+            let valid: Vec<_> = valid.flatten().copied().collect();
+            let mut cells = ruled.and_then(|mut ruled| ruled.cells(&valid)).map(Vec::into_iter);
+            let next = |path| {
+                self.space.kind(path)?;
+                let cells = cells.as_mut().map_err(|error| error.clone())?;
+                Ok(cells.next().unwrap_or(Cell::Number(None)))
+            };
+            return paths.map(next).collect();
+        }
         let is_total =
             |path: &[ElementId]| matches!(self.space.kind(path), Ok(CellKind::Consolidated));
         let mut area: Area = vec![Vec::new(); self.space.dimensions().len()];
@@ -126,6 +132,15 @@ impl<'a> Reader<'a> {
         mut visit: impl FnMut(&[ElementId], Cell) -> Result<()>,
     ) -> Result<()> {
         self.check_readable(area)?;
+        if let Some(mut ruled) = self.ruled()? {
+            let mut ids = Vec::new();
+            each_by_first_dimension(area, |path, _| {
+                ids.extend_from_slice(path);
+                Ok(())
+            })?;
+            let mut cells = ids.chunks(area.len()).zip(ruled.cells(&ids)?);
+            return cells.try_for_each(|(path, cell)| visit(path, cell));
+        }
         let totals = self.totals(area);
         each_by_first_dimension(area, |path, index| match self.space.kind(path)? {
             CellKind::Text => visit(path, self.text(path)),

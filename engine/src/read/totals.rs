@@ -12,16 +12,16 @@ use palomino_protocol::ElementId;
 
 use super::Reader;
 use crate::dimension::{Elements, Leaves};
-use crate::space::advance;
-use crate::store::{Mark, Scan, Sieve};
+use crate::space::{Space, advance};
+use crate::store::{Mark, Scan, Sieve, Sorted};
 
 /// An area whose classes need more slots than this is split.
 const SLOTS: usize = 1 << 16;
 
 /// Adding anything to `-0.0`, even `0.0`, gives something else. So it can stand for "empty".
-const EMPTY: f64 = -0.0;
+pub const EMPTY: f64 = -0.0;
 
-fn filled(sum: f64) -> Option<f64> {
+pub fn filled(sum: f64) -> Option<f64> {
     (sum.to_bits() != EMPTY.to_bits()).then_some(sum)
 }
 
@@ -57,58 +57,63 @@ impl Reader<'_> {
 
     /// The weighted sums for each combination of one set of leaves from each dimension.
     pub(super) fn totals_of(&self, targets: &[Vec<Arc<Leaves>>]) -> Totals {
-        if targets.iter().any(Vec::is_empty) {
-            return Totals(Vec::new());
-        }
-        let mut stride = targets.iter().map(Vec::len).product();
-        let mut sums = vec![EMPTY; stride];
-        let axes = self.space.dimensions().iter().zip(targets).map(|(dimension, targets)| {
-            stride /= targets.len();
-            Axis { elements: dimension.elements(), targets, offset: 0, stride }
-        });
-        self.add_up(&axes.collect::<Vec<_>>(), &mut sums);
-        Totals(sums)
+        Totals(add_up(&self.space, self.numbers(), targets))
     }
+}
 
-    fn add_up(&self, axes: &[Axis<'_>], sums: &mut [f64]) {
-        let (mut sieves, mut classes, mut slots) = (Vec::new(), Vec::new(), 1);
-        for axis in axes.iter().rev() {
-            let (sieve, own) = axis.classify(slots);
-            slots = slots.saturating_mul(own.len());
-            if slots > SLOTS {
-                return self.add_up_halves(axes, sums);
-            }
-            sieves.insert(0, sieve);
-            classes.insert(0, own);
-        }
-        let scan = Scan::new(self.numbers(), sieves);
-        let parts = self.numbers().fold(
-            &scan,
-            || vec![EMPTY; slots],
-            |slots, hits, values| hits.add_to(slots, values),
-        );
-        let merged = parts.into_iter().reduce(|mut all, part| {
-            all.iter_mut().zip(part).for_each(|(all, part)| *all += part);
-            all
-        });
-        let mut at = vec![0; axes.len()];
-        for slot in merged.unwrap_or_default() {
-            if let Some(sum) = filled(slot) {
-                fan_out(axes, &classes, &at, sum, sums);
-            }
-            advance(&mut at, |place| classes[place].len());
-        }
+/// As [`Reader::totals_of`], over any cells of a space.
+pub fn add_up(space: &Space<'_>, numbers: &Sorted, targets: &[Vec<Arc<Leaves>>]) -> Vec<f64> {
+    if targets.iter().any(Vec::is_empty) {
+        return Vec::new();
     }
+    let mut stride = targets.iter().map(Vec::len).product();
+    let mut sums = vec![EMPTY; stride];
+    let axes = space.dimensions().iter().zip(targets).map(|(dimension, targets)| {
+        stride /= targets.len();
+        Axis { elements: dimension.elements(), targets, offset: 0, stride }
+    });
+    add_axes(numbers, &axes.collect::<Vec<_>>(), &mut sums);
+    sums
+}
 
-    fn add_up_halves(&self, axes: &[Axis<'_>], sums: &mut [f64]) {
-        // The first dimension that can be split, since a scan skips most of what lies outside it.
-        let Some(place) = axes.iter().position(|axis| axis.targets.len() > 1) else { return };
-        let (axis, mut axes) = (axes[place], axes.to_vec());
-        let (front, back) = axis.targets.split_at(axis.targets.len() / 2);
-        for (targets, skipped) in [(front, 0), (back, front.len())] {
-            axes[place] = Axis { targets, offset: axis.offset + skipped * axis.stride, ..axis };
-            self.add_up(&axes, sums);
+fn add_axes(numbers: &Sorted, axes: &[Axis<'_>], sums: &mut [f64]) {
+    let (mut sieves, mut classes, mut slots) = (Vec::new(), Vec::new(), 1);
+    for axis in axes.iter().rev() {
+        let (sieve, own) = axis.classify(slots);
+        slots = slots.saturating_mul(own.len());
+        if slots > SLOTS {
+            return add_halves(numbers, axes, sums);
         }
+        sieves.insert(0, sieve);
+        classes.insert(0, own);
+    }
+    let scan = Scan::new(numbers, sieves);
+    let parts = numbers.fold(
+        &scan,
+        || vec![EMPTY; slots],
+        |slots, hits, values| hits.add_to(slots, values),
+    );
+    let merged = parts.into_iter().reduce(|mut all, part| {
+        all.iter_mut().zip(part).for_each(|(all, part)| *all += part);
+        all
+    });
+    let mut at = vec![0; axes.len()];
+    for slot in merged.unwrap_or_default() {
+        if let Some(sum) = filled(slot) {
+            fan_out(axes, &classes, &at, sum, sums);
+        }
+        advance(&mut at, |place| classes[place].len());
+    }
+}
+
+fn add_halves(numbers: &Sorted, axes: &[Axis<'_>], sums: &mut [f64]) {
+    // The first dimension that can be split, since a scan skips most of what lies outside it.
+    let Some(place) = axes.iter().position(|axis| axis.targets.len() > 1) else { return };
+    let (axis, mut axes) = (axes[place], axes.to_vec());
+    let (front, back) = axis.targets.split_at(axis.targets.len() / 2);
+    for (targets, skipped) in [(front, 0), (back, front.len())] {
+        axes[place] = Axis { targets, offset: axis.offset + skipped * axis.stride, ..axis };
+        add_axes(numbers, &axes, sums);
     }
 }
 

@@ -83,6 +83,11 @@ impl<'a> UserReader<'a> {
         Ok(self.screen(path, self.reader.cell(path)?))
     }
 
+    /// See [`Reader::rule_at`].
+    pub fn rule_at(&self, path: &[ElementId]) -> Option<crate::RuleId> {
+        self.reader.rule_at(path).filter(|_| self.rights.may_read(path))
+    }
+
     /// See [`Reader::cells`].
     pub fn cells<'p>(
         &self,

@@ -1,6 +1,7 @@
 //! A rule compiled for one cube. It holds ids and places, so it outlasts renames.
 
-use compact_str::CompactString;
+use std::sync::Arc;
+
 use palomino_protocol::{ElementId, Result};
 
 use super::function::{Body, Function};
@@ -19,6 +20,8 @@ pub struct Formula {
     pub body: Expr,
     /// Whether the body has only numbers, sources and the four basic operations.
     pub is_arithmetic: bool,
+    /// The places along which its sources have an offset.
+    pub offsets: Vec<usize>,
     named: Vec<(usize, ElementId)>,
 }
 
@@ -27,12 +30,14 @@ pub struct Expr {
     pub op: Op,
     /// The places of the cell that the value depends on, in ascending order.
     pub depends: Vec<usize>,
+    pub reads_cells: bool,
+    pub is_random: bool,
 }
 
 #[derive(Debug)]
 pub enum Op {
     Number(f64),
-    Text(CompactString),
+    Text(Arc<str>),
     /// The name of the cell's element at this place.
     Name(usize),
     /// Another cell of the cube, reached by a step at each of some places.
@@ -51,12 +56,20 @@ impl Formula {
     pub fn compile(definition: &str, space: &Space<'_>) -> Result<Self> {
         let mut tree = parse(definition)?;
         bind(&mut tree, space)?;
-        let mut compiler = Compiler { space, named: Vec::new(), is_arithmetic: true };
+        let mut compiler =
+            Compiler { space, named: Vec::new(), offsets: Vec::new(), is_arithmetic: true };
         compiler.steps(&tree.target);
         let (target, body) = (compiler.named.clone(), compiler.expr(&tree.body)?);
         let is_arithmetic = compiler.is_arithmetic;
         tree.markers.iter().try_for_each(|marker| compiler.expr(marker).map(drop))?;
-        Ok(Self { tree, target, body, is_arithmetic, named: compiler.named })
+        Ok(Self {
+            tree,
+            target,
+            body,
+            is_arithmetic,
+            offsets: compiler.offsets,
+            named: compiler.named,
+        })
     }
 
     pub fn text(&self, space: &Space<'_>, notation: Notation) -> String {
@@ -85,6 +98,7 @@ impl Formula {
 struct Compiler<'a> {
     space: &'a Space<'a>,
     named: Vec<(usize, ElementId)>,
+    offsets: Vec<usize>,
     is_arithmetic: bool,
 }
 
@@ -92,7 +106,7 @@ impl Compiler<'_> {
     fn expr(&mut self, node: &Node) -> Result<Expr> {
         let op = match node {
             Node::Number(number) => Op::Number(*number),
-            Node::Text(text) => Op::Text(text.into()),
+            Node::Text(text) => Op::Text(text.as_str().into()),
             Node::Variable(_, place) => Op::Name(*place),
             Node::Source(slots) | Node::Marker(slots) => Op::Source(self.steps(slots)),
             Node::Call(name, arguments) => self.call(name, arguments)?,
@@ -110,7 +124,15 @@ impl Compiler<'_> {
                     || arguments.iter().any(|it| it.depends.binary_search(place).is_ok())
             }
         });
-        Ok(Expr { depends: depends.collect(), op })
+        let (reads_cells, is_random) = match &op {
+            Op::Call(function, arguments) => (
+                matches!(function.body, Body::Stet | Body::Continue | Body::Data)
+                    || arguments.iter().any(|it| it.reads_cells),
+                matches!(function.body, Body::Chance(_)) || arguments.iter().any(|it| it.is_random),
+            ),
+            op => (matches!(op, Op::Source(_)), false),
+        };
+        Ok(Expr { depends: depends.collect(), reads_cells, is_random, op })
     }
 
     fn call(&mut self, name: &str, arguments: &[Node]) -> Result<Op> {
@@ -134,7 +156,10 @@ impl Compiler<'_> {
                 self.named.push((place, id));
                 Some((place, Step::To(id)))
             }
-            Pick::Offset(steps) => Some((place, Step::By(steps))),
+            Pick::Offset(steps) => {
+                self.offsets.push(place);
+                Some((place, Step::By(steps)))
+            }
             Pick::Element(Reference::Name(_)) => None,
         });
         steps.collect()

@@ -1,18 +1,17 @@
 //! Rules: formulas that give some cells of a cube their values.
 //!
-//! `language` turns a rule's text into a tree and back, [`formula`] compiles the tree for one cube,
-//! and `function` defines what it may call.
-
-#![expect(dead_code, reason = "formulas are not evaluated yet")]
+//! `language` turns a rule's text into a tree and back, `formula` compiles the tree for one cube,
+//! `function` defines what it may call, and `eval` computes cells with it.
 
 mod change;
-pub(crate) mod formula;
-pub(crate) mod function;
+pub(crate) mod eval;
+mod formula;
+mod function;
 mod language;
 
 use std::sync::Arc;
 
-use palomino_protocol::{ErrorCode, Result};
+use palomino_protocol::{ElementId, ErrorCode, Result};
 use serde::{Deserialize, Serialize};
 
 pub use change::{Activation, RuleChange};
@@ -20,7 +19,7 @@ use formula::Formula;
 pub use language::echo::Notation;
 pub use language::xml::{functions_xml, rule_xml, unbound_rule_xml};
 
-use crate::Space;
+use crate::{CellKind, Space};
 
 /// Identifies a rule within a cube.
 pub type RuleId = u32;
@@ -99,9 +98,12 @@ impl Rules {
         self.by_id.values().map(|entry| entry.shown(space, Notation::Saved)).collect()
     }
 
-    /// The active rules, by precedence.
-    pub(crate) fn active(&self) -> &[(RuleId, Arc<Formula>)] {
-        &self.active
+    /// The first active rule that fits a cell.
+    pub(crate) fn first_for(&self, path: &[ElementId], kind: CellKind) -> Option<RuleId> {
+        let fitting = self.active.iter().find(|(_, formula)| {
+            formula.is_for(kind) && formula.target.iter().all(|&(place, id)| path[place] == id)
+        });
+        fitting.map(|&(id, _)| id)
     }
 
     fn entry(&self, id: RuleId) -> Result<&Entry> {

@@ -8,6 +8,7 @@
 mod batch;
 mod keys;
 mod layout;
+mod paths;
 mod scan;
 mod sorted;
 mod tasks;
@@ -17,6 +18,8 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 
 pub use batch::Batch;
+pub use layout::{Field, Layout, Words};
+pub use paths::{Paths, Row};
 pub use scan::{Hits, Mark, Scan, Sieve};
 pub use sorted::Sorted;
 pub use sorted::bulk::Loader;

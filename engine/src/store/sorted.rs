@@ -1,6 +1,7 @@
 //! Cells in key order, in chunks that versions of a cube share.
 
 pub mod bulk;
+mod lookup;
 
 use std::ops::{ControlFlow, Range};
 use std::sync::Arc;

@@ -28,6 +28,7 @@ pub fn values(call: &Call<'_>) -> Result<Reply> {
     for (path, cell) in paths.clone().zip(reader.cells(paths)) {
         match cell {
             Ok(cell) => rows.cell(path, &cell),
+            Err(error) if reader.space().kind(path).is_ok() => return Err(error),
             Err(_) => rows.error(ErrorCode::InvalidCoordinates),
         }
     }

@@ -51,7 +51,7 @@ impl<'a> CellRows<'a> {
         if self.show_path {
             rows.ids(path.iter().copied());
         }
-        self.rule_and_lock();
+        self.rule_and_lock(Some(path));
         if let Some((values, ids)) = &self.properties {
             write_properties(&mut self.reply.rows, ids, |id| values.get(self.reader, path, id));
         }
@@ -61,14 +61,14 @@ impl<'a> CellRows<'a> {
     /// A path that names no cell, among others that do.
     pub fn error(&mut self, code: ErrorCode) {
         self.reply.rows.integer(99).integer(code.number()).text(code.description());
-        self.rule_and_lock();
+        self.rule_and_lock(None);
         self.reply.rows.end();
     }
 
     #[inline]
-    fn rule_and_lock(&mut self) {
+    fn rule_and_lock(&mut self, path: Option<&[ElementId]>) {
         if self.show_rule {
-            self.reply.rows.empty();
+            self.reply.rows.optional(path.and_then(|path| self.reader.rule_at(path)));
         }
         if self.show_lock {
             self.reply.rows.integer(0);

@@ -53,11 +53,11 @@ fn read(text: &str) -> Option<f64> {
     date(year, digits(0..2)?, digits(3..5)?)
 }
 
-fn moment(args: &Args<'_>) -> Option<DateTime> {
+fn moment(args: &Args<'_, '_>) -> Option<DateTime> {
     EPOCH.checked_add(SignedDuration::from_secs(args.number(0) as i64)).ok()
 }
 
-fn spell(args: &Args<'_>) -> Value {
+fn spell(args: &Args<'_, '_>) -> Value {
     let Some(moment) = moment(args) else { return "".into() };
     let format = Some(args.text(1)).filter(|format| !format.is_empty()).unwrap_or(r"\m-\d-\y");
     let (mut out, mut letters) = (String::new(), format.chars().peekable());

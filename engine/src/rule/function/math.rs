@@ -26,7 +26,7 @@ pub const FUNCTIONS: &[Function] = &[
     binary("DIV", "The first number divided by the second; 0 if that is 0.", divided).product(),
     binary("QUOTIENT", "The whole part of a division.", |x, y| divided(x, y).trunc()).product(),
     binary("MOD", "The remainder of a division, with the sign of the divisor.", modulo).product(),
-    binary("POWER", "The first number to the power of the second.", f64::powf),
+    binary("POWER", "The first number to the power of the second.", |x, y| (x + 0.0).powf(y)),
     binary("LOG", "The logarithm of the first number to the base of the second.", |x, base| {
         if x > 0.0 && base > 0.0 { x.ln() / base.ln() } else { 0.0 }
     }),

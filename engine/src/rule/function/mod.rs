@@ -48,7 +48,7 @@ pub enum Body {
     Several(fn(&[f64]) -> f64),
     /// Gets `None` for values that have no order.
     Compare(fn(Option<Ordering>) -> bool),
-    General(fn(&Args<'_>) -> Result<Value>),
+    General(fn(&Args<'_, '_>) -> Result<Value>),
     /// Differs from cell to cell, whatever the arguments.
     Chance(fn(&[f64]) -> f64),
     /// How many arguments there are. None is evaluated.
@@ -118,7 +118,7 @@ const fn numeric(
     name: &'static str,
     arguments: &'static [Argument],
     about: &'static str,
-    body: fn(&Args<'_>) -> Result<Value>,
+    body: fn(&Args<'_, '_>) -> Result<Value>,
 ) -> Function {
     Function::new(name, arguments, Type::Number, about, Body::General(body))
 }
@@ -128,7 +128,7 @@ const fn textual(
     name: &'static str,
     arguments: &'static [Argument],
     about: &'static str,
-    body: fn(&Args<'_>) -> Result<Value>,
+    body: fn(&Args<'_, '_>) -> Result<Value>,
 ) -> Function {
     Function::new(name, arguments, Type::Text, about, Body::General(body))
 }

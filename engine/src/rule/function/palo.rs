@@ -85,7 +85,7 @@ fn nth<T: Copy>(items: &[T], from_one: usize) -> Option<T> {
 }
 
 /// Among the first parent's children, and forwards on into those of the other parents.
-fn sibling(args: &Args<'_>) -> Result<Value> {
+fn sibling(args: &Args<'_, '_>) -> Result<Value> {
     let (elements, element) = (args.dimension()?.elements(), args.element(2)?);
     let mut siblings: Vec<ElementId> = Vec::new();
     for parent in element.parents().iter().filter_map(|&id| elements.get(id)) {
@@ -95,12 +95,13 @@ fn sibling(args: &Args<'_>) -> Result<Value> {
         let all = (0..elements.next_id()).filter_map(|id| elements.get(id));
         siblings.extend(all.filter(|it| it.parents().is_empty()).map(|root| root.id()));
     }
+    args.work.set(if element.parents().is_empty() { 5 * elements.len() } else { siblings.len() });
     let own = siblings.iter().position(|&id| id == element.id());
     let wanted = own.and_then(|own| own.checked_add_signed(args.number(3) as isize));
     args.name(wanted.and_then(|at| siblings.get(at).copied()))
 }
 
-impl<'a> Args<'a> {
+impl<'a> Args<'_, 'a> {
     /// The cube that the first two arguments name.
     pub fn cube(&self) -> Result<(&'a Database, &'a Cube)> {
         let database = self.database()?;
@@ -141,6 +142,7 @@ impl<'a> Args<'a> {
     fn weight(&self) -> Result<Option<f64>> {
         let (parent, child) = (self.element(2)?, self.element(3)?);
         let is_child = child.parents().contains(&parent.id());
+        self.work.set(if is_child { parent.children().len() } else { 0 });
         let link = is_child.then(|| parent.children().iter().find(|(id, _)| *id == child.id()));
         Ok(link.flatten().map(|&(_, weight)| weight))
     }

@@ -82,12 +82,12 @@ fn check_length(bytes: usize) -> Result<()> {
     Ok(())
 }
 
-fn count_or_one(args: &Args<'_>) -> usize {
+fn count_or_one(args: &Args<'_, '_>) -> usize {
     if args.values.len() > 1 { args.count(1) } else { 1 }
 }
 
 #[expect(clippy::unnecessary_wraps, reason = "all bodies have one type")]
-fn proper(args: &Args<'_>) -> Result<Value> {
+fn proper(args: &Args<'_, '_>) -> Result<Value> {
     let words = unicode_segmentation::UnicodeSegmentation::split_word_bounds(args.text(0));
     let letters = words.flat_map(|word| {
         let mut letters = word.chars();
@@ -97,7 +97,7 @@ fn proper(args: &Args<'_>) -> Result<Value> {
     Ok(letters.collect())
 }
 
-fn swap(args: &Args<'_>) -> Result<Value> {
+fn swap(args: &Args<'_, '_>) -> Result<Value> {
     let (text, old, new) = (args.text(0), args.text(1), args.text(2));
     if old.is_empty() {
         return Ok(text.into());
@@ -109,7 +109,7 @@ fn swap(args: &Args<'_>) -> Result<Value> {
     Ok(text.replace(old, new).into())
 }
 
-fn replace(args: &Args<'_>) -> Result<Value> {
+fn replace(args: &Args<'_, '_>) -> Result<Value> {
     if args.number(1) <= -1.0 || args.number(2) <= -1.0 {
         return Ok("".into());
     }
@@ -119,7 +119,7 @@ fn replace(args: &Args<'_>) -> Result<Value> {
     Ok(letters.take(start).chain(args.text(3).chars()).chain(tail).collect())
 }
 
-fn format(args: &Args<'_>) -> Result<Value> {
+fn format(args: &Args<'_, '_>) -> Result<Value> {
     /// No double has more decimals than this that are not 0.
     const DECIMALS: usize = 1074;
     let (value, width, decimals) = (args.number(0) + 0.0, args.count(1), args.count(2));
@@ -135,7 +135,7 @@ fn format(args: &Args<'_>) -> Result<Value> {
     Ok((" ".repeat(width.saturating_sub(digits.len())) + &digits).into())
 }
 
-fn search(args: &Args<'_>) -> Result<Value> {
+fn search(args: &Args<'_, '_>) -> Result<Value> {
     /// The most pairs of characters that one search may compare.
     const COMPARISONS: usize = 1 << 22;
     let (pattern, text) = (name::fold(args.text(0)), name::fold(args.text(1)));
@@ -154,6 +154,7 @@ fn search(args: &Args<'_>) -> Result<Value> {
     if pattern.len().saturating_mul(text.len()) > COMPARISONS {
         return Err(ErrorCode::InvalidString.because("the texts are too long to search"));
     }
+    args.work.set(pattern.len() * text.len());
     let (mut start, mut from) = (None, 0);
     for stretch in stretches {
         let fits = |&at: &usize| {

@@ -1,6 +1,8 @@
 //! What expressions evaluate to, and what a function sees of its call.
 
+use std::cell::Cell;
 use std::cmp::Ordering;
+use std::sync::Arc;
 
 use compact_str::CompactString;
 use palomino_protocol::{ErrorCode, name};
@@ -12,7 +14,7 @@ use crate::{Cube, Database, Model};
 #[derive(Clone, Debug, PartialEq)]
 pub enum Value {
     Number(f64),
-    Text(CompactString),
+    Text(Arc<str>),
     Error(ErrorCode),
 }
 
@@ -86,19 +88,21 @@ impl From<String> for Value {
 
 impl FromIterator<char> for Value {
     fn from_iter<I: IntoIterator<Item = char>>(letters: I) -> Self {
-        Self::Text(letters.into_iter().collect())
+        letters.into_iter().collect::<String>().into()
     }
 }
 
-/// The arguments of one call, none of them an error, and where the rule stands.
-pub struct Args<'a> {
-    pub values: &'a [Value],
+/// The arguments of one call, and where the rule stands.
+pub struct Args<'v, 'a> {
+    pub values: &'v [Value],
     pub model: &'a Model,
     pub database: &'a Database,
     pub cube: &'a Cube,
+    /// The steps that the call took, if more than its texts suggest.
+    pub work: Cell<usize>,
 }
 
-impl Args<'_> {
+impl Args<'_, '_> {
     pub fn number(&self, index: usize) -> f64 {
         self.values.get(index).map_or(0.0, Value::number)
     }
