@@ -20,6 +20,7 @@ mod export;
 mod http;
 pub mod load;
 mod nearest;
+mod planning;
 mod reply;
 mod retry;
 mod rule;
@@ -43,6 +44,7 @@ pub use palomino_protocol::{
     Value,
 };
 pub use palomino_table as table;
+pub use planning::{CopyOptions, Lock, Sharing};
 pub use reply::Reply;
 pub use rule::Rule;
 

@@ -33,6 +33,8 @@ pub enum Change {
     Cells(DatabaseId, CubeId, CellChange),
     /// Changes the rules of one cube.
     Rules(DatabaseId, CubeId, crate::RuleChange),
+    /// Takes or ends a lock on a cube.
+    Lock(DatabaseId, CubeId, crate::LockChange),
 }
 
 /// A change to the structure of a database. Companion objects follow their owner.

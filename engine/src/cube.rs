@@ -22,6 +22,7 @@ pub struct Cube {
     pub(crate) dropped_but_counted: usize,
     pub(crate) texts: imbl::OrdMap<Path, CompactString>,
     pub(crate) rules: crate::Rules,
+    pub(crate) locks: crate::lock::Locks,
 }
 
 impl Named for Cube {
@@ -52,6 +53,7 @@ impl Cube {
             dropped_but_counted: 0,
             texts: imbl::OrdMap::new(),
             rules: crate::Rules::default(),
+            locks: crate::lock::Locks::default(),
         }
     }
 

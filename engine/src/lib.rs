@@ -32,16 +32,20 @@ mod change;
 mod cube;
 mod database;
 mod dimension;
+mod filter;
 pub mod image;
 pub mod limits;
+mod lock;
 mod model;
 mod paged;
+mod plan;
 mod read;
 mod rights;
 mod rule;
 mod space;
 mod status;
 mod store;
+mod view;
 mod write;
 
 pub use accounts::UserId;
@@ -49,7 +53,10 @@ pub use change::{CellChange, Change, Child, DatabaseChange, ElementEdit, Element
 pub use cube::Cube;
 pub use database::Database;
 pub use dimension::{Dimension, Element, Elements, Extent};
+pub use filter::{DataFilter, Measure, Ranking};
+pub use lock::{Lock, LockChange, LockId, Locks};
 pub use model::Model;
+pub use plan::{CellCopy, GoalSeek, Planner, Sharing};
 pub use read::{Cell, Condition, Expansion, Export, Function, Reader};
 pub use rights::{
     CellRights, Cost, Demand, ElementRights, Properties, Right, RightObject, Rights, UserReader,
@@ -59,6 +66,10 @@ pub use rule::{Activation, Notation, Rule, RuleChange, RuleDraft, RuleId, Rules}
 pub use rule::{functions_xml, rule_xml, unbound_rule_xml};
 pub use space::{CellKind, Space};
 pub use status::StatusChange;
+pub use view::{
+    AttributeTable, AxisPart, Hierarchy, Member, Order, Pattern, Picking, Reach, Revolve, Scope,
+    Sheet, SortKey, Subset, Tier, Tree, View,
+};
 pub use write::{CellDifference, Preview, Spread};
 
 /// For each dimension of a cube, a list of its elements. The cells are all their combinations.

@@ -33,3 +33,21 @@ pub const RULE_WORK: usize = 400_000_000;
 
 /// The further steps for each cell that is asked for, or is stored in a cube that the rules read.
 pub const RULE_WORK_PER_CELL: usize = 2000;
+
+/// The locks on one cube.
+pub const LOCKS_PER_CUBE: usize = 1000;
+
+/// The memory for a lock's single steps. Past it, the oldest can only be undone together.
+pub const UNDO_BYTES_PER_LOCK: usize = 64 << 20;
+
+/// The cells that one copy may write.
+pub const CELLS_PER_COPY: usize = 10_000_000;
+
+/// The cells that one goal seek may move.
+pub const CELLS_PER_GOAL_SEEK: usize = 1_000_000;
+
+/// The cells, filled or not, whose rights one filter may look up for a user with limits.
+pub const RIGHTS_PER_FILTER: usize = 20_000_000;
+
+/// The members on one axis of a view, and the filled cells of a view.
+pub const ROWS_PER_VIEW: usize = 1_000_000;

@@ -99,6 +99,7 @@ impl Model {
             Change::DestroyDatabase(id) => next.destroy_database(*id),
             Change::Status(change) => next.change_status(*change),
             Change::Database(id, change) => next.change_database(*id, change),
+            Change::Lock(id, cube, change) => next.change_lock(*id, *cube, change),
             Change::Cells(id, cube, change) => next.databases.get_mut(*id)?.write(*cube, change),
             Change::Rules(id, cube, change) => {
                 next.data_token = token_after(self.data_token);

@@ -3,6 +3,7 @@
 
 mod control;
 mod core_faults;
+mod planning;
 mod rights;
 mod session;
 mod splash;

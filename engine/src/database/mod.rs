@@ -113,7 +113,7 @@ impl Database {
             // This alone leaves a cube's status as it is.
             return Space::new(self, self.cube(cube)?)?.check_area(area);
         }
-        self.update_cube(cube, |cube, space| cube.change(space, change))
+        self.update_cube(cube, |cube, space| cube.change_as_step(space, change))
     }
 
     fn update_cube(

@@ -22,7 +22,7 @@ impl Database {
                         format!("the server keeps {} up to date itself", dimension.name());
                     return Err(ErrorCode::DimensionNotChangeable.because(message));
                 }
-                self.edit_elements(*id, edits)
+                self.edit_unless_locked(*id, edits)
             }
             DatabaseChange::CreateCube { name, kind, dimensions } => {
                 self.create_cube(name, *kind, dimensions)
@@ -95,7 +95,7 @@ impl Database {
         self.relist(DIMENSIONS, Some(&old), None)
     }
 
-    pub(super) fn edit_elements(&mut self, id: DimensionId, edits: &[ElementEdit]) -> Result<()> {
+    pub(crate) fn edit_elements(&mut self, id: DimensionId, edits: &[ElementEdit]) -> Result<()> {
         let dimension = self.dimensions.get_mut(id)?;
         dimension.token = self.token;
         let loss = dimension.edit(edits)?;

@@ -70,6 +70,7 @@ impl Cube {
             dropped_but_counted,
             texts,
             rules,
+            locks,
         } = self;
         emit(Part::Cube(Box::new(CubeImage {
             id: *id,
@@ -81,6 +82,7 @@ impl Cube {
             dropped_but_counted: *dropped_but_counted,
             rules: Space::new(database, self).iter().flat_map(|space| rules.saved(space)).collect(),
             next_rule: rules.next_id(),
+            locks: locks.clone(),
         })))?;
         numbers.sorted().blocks().try_for_each(|block| emit(Part::Numbers(block)))?;
         in_parts(texts.iter().map(|(path, text)| (path.to_vec(), text.clone())), Part::Texts, emit)

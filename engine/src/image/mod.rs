@@ -107,4 +107,6 @@ pub struct CubeImage {
     pub dropped_but_counted: usize,
     pub rules: Vec<crate::Rule>,
     pub next_rule: crate::RuleId,
+    #[serde(default)]
+    pub locks: crate::Locks,
 }

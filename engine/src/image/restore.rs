@@ -84,6 +84,7 @@ impl Restorer {
             dropped_but_counted,
             rules,
             next_rule,
+            locks,
         } = image;
         if !(1..=limits::DIMENSIONS_PER_CUBE + 1).contains(&dimensions.len()) {
             return Err(invalid(&format!("cube {name:?} has {} dimensions", dimensions.len())));
@@ -99,6 +100,7 @@ impl Restorer {
             dropped_but_counted,
             texts: imbl::OrdMap::new(),
             rules: Rules::default(),
+            locks,
         };
         let space = Space::new(self.model.database(self.database)?, &cube)?;
         cube.rules.change(&RuleChange::Restore { rules, next_id: next_rule }, &space)?;

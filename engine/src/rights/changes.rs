@@ -42,6 +42,7 @@ impl Rights<'_> {
             | Change::DestroyDatabase(_)
             | Change::Status(..)
             | Change::Rules(..)
+            | Change::Lock(..)
             | Change::Database(..) => Ok(()),
         }
     }

@@ -10,6 +10,7 @@ mod changes;
 mod elements;
 mod entries;
 mod guards;
+mod locks;
 pub(crate) mod password;
 mod reader;
 mod right;

@@ -2,6 +2,7 @@
 
 pub mod bulk;
 mod lookup;
+mod differences;
 
 use std::ops::{ControlFlow, Range};
 use std::sync::Arc;

@@ -13,7 +13,7 @@ use crate::space::contains;
 use crate::store::{Batch, Numbers};
 use crate::{CellChange, CellKind, Cube, Space, Writes, limits};
 pub use preview::{CellDifference, Preview};
-use region::Block;
+pub(crate) use region::{Block, Region};
 pub use splash::Spread;
 
 /// Adding less than this cannot overflow, so the cell need not be read first.

@@ -71,7 +71,7 @@ pub struct Call<'a> {
     /// Who calls, and what they may do in that model.
     pub rights: &'a Rights<'a>,
     /// Why the call may change nothing, if its need is not met.
-    refusal: Option<&'a Error>,
+    pub refusal: Option<&'a Error>,
 }
 
 impl<'a> Call<'a> {
@@ -135,6 +135,7 @@ impl<'a> Call<'a> {
         }?;
         self.check_token(Token::Cube, database.token(), ErrorCode::CubeTokenOutdated)?;
         self.rights.check_cube_access(database, cube)?;
+        self.model.check_open(cube, self.rights.user())?;
         Ok((database, cube))
     }
 
@@ -159,7 +160,14 @@ impl<'a> Call<'a> {
         if let Some(refusal) = self.refusal {
             return Err(refusal.clone());
         }
-        self.shared.store.commit(self.model, &*self.rights.admit(change)?)
+        self.commit_admitted(&*self.rights.admit(change)?)
+    }
+
+    /// As `commit`, for a change to numbers that was worked out within the caller's rights.
+    pub fn commit_admitted(&self, change: &Change) -> Result<Arc<Model>> {
+        self.refusal.map_or(Ok(()), |refusal| Err(refusal.clone()))?;
+        self.model.check_locks(change, self.rights.user())?;
+        self.shared.store.commit(self.model, change)
     }
 
     /// Changes the structure of a database, and returns the database after it.

@@ -3,6 +3,7 @@
 use palomino_engine::{Cell, Cube, Database, Properties, UserReader};
 use palomino_protocol::{ElementId, ErrorCode, Result, RowWriter, list, number};
 
+use super::lock::LockInfo;
 use super::{Call, Reply, args};
 
 /// A reply that lists cells of one cube.
@@ -11,14 +12,14 @@ pub struct CellRows<'a> {
     reader: &'a UserReader<'a>,
     show_path: bool,
     show_rule: bool,
-    show_lock: bool,
+    locks: Option<LockInfo<'a>>,
     properties: Option<(Properties<'a>, Vec<ElementId>)>,
 }
 
 impl<'a> CellRows<'a> {
     pub fn new(
         call: &Call<'a>,
-        (database, cube): (&'a Database, &Cube),
+        (database, cube): (&'a Database, &'a Cube),
         reader: &'a UserReader<'a>,
         show_path: bool,
     ) -> Result<Self> {
@@ -33,7 +34,7 @@ impl<'a> CellRows<'a> {
             reader,
             show_path,
             show_rule: call.args.flag("show_rule"),
-            show_lock: call.args.flag("show_lock_info"),
+            locks: call.args.flag("show_lock_info").then(|| LockInfo::new(call, cube)),
             properties: properties.transpose()?,
         })
     }
@@ -70,8 +71,8 @@ impl<'a> CellRows<'a> {
         if self.show_rule {
             self.reply.rows.optional(path.and_then(|path| self.reader.rule_at(path)));
         }
-        if self.show_lock {
-            self.reply.rows.integer(0);
+        if let Some(locks) = self.locks {
+            self.reply.rows.integer(path.map_or(0, |path| locks.of(path)));
         }
     }
 }

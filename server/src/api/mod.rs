@@ -13,8 +13,11 @@ mod cube;
 mod database;
 mod dimension;
 mod element;
+mod filter;
+mod lock;
 mod needs;
 mod paths;
+mod plan;
 mod reply;
 mod routes;
 mod rule;
@@ -22,6 +25,7 @@ mod saving;
 mod server;
 mod supervision;
 mod users;
+mod view;
 
 use std::sync::Arc;
 

@@ -7,10 +7,19 @@ use super::args::{self, Args, NO_ID};
 
 /// The cell that `path` or `name_path` names.
 pub fn path(args: &Args<'_>, space: &Space<'_>) -> Result<Option<Vec<ElementId>>> {
-    let path: Vec<_> = if let Some(ids) = args.filled("path") {
+    path_in(args, ["path", "name_path"], space)
+}
+
+/// The cell that one parameter names by ids, or another by names.
+pub fn path_in(
+    args: &Args<'_>,
+    [ids, names]: [&str; 2],
+    space: &Space<'_>,
+) -> Result<Option<Vec<ElementId>>> {
+    let path: Vec<_> = if let Some(ids) = args.filled(ids) {
         let ids = list::split(ids, b',').map(number::parse_id).collect::<Option<_>>();
         ids.ok_or_else(|| invalid("a path is a list of element ids"))?
-    } else if let Some(names) = args.filled("name_path") {
+    } else if let Some(names) = args.filled(names) {
         let names = list::split_terminated(names, b',');
         space.check_width(names.clone().count())?;
         space

@@ -121,19 +121,25 @@ impl Reply {
             )
         });
         for element in elements {
-            let (parents, children) = (element.parents(), element.children());
-            self.rows.integer(element.id()).text(element.name()).integer(element.position());
-            self.rows.integer(element.level()).integer(element.indent()).integer(element.depth());
-            self.rows.integer(element.kind().number());
-            self.rows.integer(parents.len() as u32).ids(parents.iter().copied());
-            self.rows.integer(children.len() as u32).ids(children.iter().map(|&(child, _)| child));
-            self.rows.numbers(children.iter().map(|&(_, weight)| weight));
+            self.element_fields(element, element.indent(), element.depth());
             if let Some((role, rights)) = &rights {
                 self.rows.text(rights.limit(element.id()).min(*role).letter());
             }
             self.rows.end();
         }
         self
+    }
+
+    /// The fields of an element's row. A view decides on the indent and depth itself.
+    #[inline]
+    pub fn element_fields(&mut self, element: Element<'_>, indent: u32, depth: u32) {
+        let (parents, children) = (element.parents(), element.children());
+        self.rows.integer(element.id()).text(element.name()).integer(element.position());
+        self.rows.integer(element.level()).integer(indent).integer(depth);
+        self.rows.integer(element.kind().number());
+        self.rows.integer(parents.len() as u32).ids(parents.iter().copied());
+        self.rows.integer(children.len() as u32).ids(children.iter().map(|&(child, _)| child));
+        self.rows.numbers(children.iter().map(|&(_, weight)| weight));
     }
 
     pub fn cubes<'a>(

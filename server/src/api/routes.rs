@@ -7,6 +7,7 @@ use super::{
     Call, Reply, cell_read, cell_write, cube, database, dimension, element, saving, server,
     supervision, users,
 };
+use super::{filter, lock, plan, view};
 
 pub type Handler = fn(&Call<'_>) -> Result<Reply>;
 
@@ -112,6 +113,15 @@ pub fn find(path: &[u8]) -> Option<(Access, Need, Handler)> {
         b"/cell/export" => (Read, OnCells(R), cell_read::export),
         b"/cell/replace" => (Cells, OnCells(W), cell_write::replace),
         b"/cell/replace_bulk" => (Cells, OnCells(W), cell_write::replace_bulk),
+
+        b"/cube/lock" => (Structure, OnCells(W), lock::take),
+        b"/cube/locks" => (Read, OnCube(Cube, R), lock::list),
+        b"/cube/commit" => (Structure, OnCube(Cube, R), lock::commit),
+        b"/cube/rollback" => (Structure, OnCube(Cube, R), lock::rollback),
+        b"/cell/copy" => (Cells, OnCells(W), plan::copy),
+        b"/cell/goalseek" => (Cells, OnCells(W), plan::goal_seek),
+        b"/dimension/dfilter" => (Read, OnElements(R), filter::dfilter),
+        b"/view/calculate" => (Read, InDatabase(Database, R), view::calculate),
 
         _ => return None,
     })
