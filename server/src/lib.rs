@@ -21,6 +21,7 @@ mod demo;
 mod door;
 mod http;
 mod origins;
+mod limits;
 mod runtime;
 mod sessions;
 mod start;
@@ -36,8 +37,8 @@ use std::time::Duration;
 use palomino_engine::Model;
 
 pub use http::Listening;
-pub use runtime::wait_for_signal;
-pub use storage::{Durability, StorageError};
+pub use limits::Limits;
+pub use storage::{Durability, ImportError, StorageError};
 
 use crate::sessions::Sessions;
 use crate::store::Store;
@@ -51,6 +52,12 @@ pub struct Config {
     pub admin_password: Option<String>,
     /// How long a session may be idle; zero for no limit.
     pub session_timeout: Duration,
+    /// Palo's database folders, data directories or backups, which an empty store takes in.
+    pub import: Vec<PathBuf>,
+    /// Whether an imported cube whose cells cannot be read is left empty, instead of refused.
+    pub allow_empty_cubes: bool,
+    /// The limits on connections.
+    pub limits: Limits,
     /// The folder that keeps the databases. Without one they end with the server.
     pub data_dir: Option<PathBuf>,
     /// What a change in the data folder survives, once it is acknowledged.
@@ -70,6 +77,9 @@ impl Default for Config {
             demo: false,
             admin_password: None,
             session_timeout: Duration::from_mins(5),
+            import: Vec::new(),
+            allow_empty_cubes: false,
+            limits: Limits::default(),
             data_dir: None,
             sync: Durability::Always,
             allow_reset: false,
@@ -91,6 +101,9 @@ pub enum Error {
     /// The data folder cannot be used.
     #[error(transparent)]
     Storage(#[from] StorageError),
+    /// Palo's files cannot be read.
+    #[error(transparent)]
+    Import(#[from] ImportError),
 }
 
 /// A server's databases and sessions. Clones are handles on the same server.
@@ -103,6 +116,8 @@ pub struct Server {
 /// What all connections of a server share.
 struct Shared {
     store: Store,
+    backups: storage::Backups,
+    limits: Limits,
     sessions: Sessions,
     control: control::State,
     door: door::Door,

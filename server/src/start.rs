@@ -10,7 +10,7 @@ use tokio::sync::watch;
 use crate::door::Door;
 use crate::origins::Origins;
 use crate::sessions::Sessions;
-use crate::storage::{Disk, Folder, Recovered};
+use crate::storage::{self, Backups, Disk, Folder, Recovered};
 use crate::store::Store;
 use crate::{Config, Error, Server, Shared, control, demo};
 
@@ -53,6 +53,8 @@ impl Server {
         }
         let shared = Shared {
             store: Store::new(model),
+            backups: Backups::new(config.data_dir.as_deref()),
+            limits: config.limits,
             sessions: Sessions::new(config.session_timeout),
             control: control::State::new(config),
             door: Door::default(),
@@ -68,6 +70,7 @@ impl Server {
         stored: Option<Recovered>,
         config: &Config,
     ) -> Result<(), Error> {
+        crate::runtime::survive_file_size_limit()?;
         let store = &self.shared.store;
         store.attach(|model| {
             let disk = match stored {
@@ -98,6 +101,9 @@ fn new_model() -> io::Result<Model> {
 }
 
 fn fill(mut model: Model, config: &Config) -> Result<Model, Error> {
+    for path in &config.import {
+        model = storage::import(model, path, config.allow_empty_cubes)?;
+    }
     if config.demo {
         model = demo::add_to(&model)?;
     }

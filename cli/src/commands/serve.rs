@@ -6,8 +6,8 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::{Context as _, Result};
-use clap::Args;
-use palomino_server::{Config, Server};
+use clap::{Args, ValueEnum};
+use palomino_server::{Config, Durability, Server};
 use tracing::level_filters::LevelFilter;
 
 use super::{Outcome, Run};
@@ -26,10 +26,22 @@ pub struct Serve {
     /// The port; 0 takes any that is free
     #[arg(long, short, default_value_t = 7777)]
     port: u16,
-    /// Hold the Demo database, with its Sales cube
+    /// Keep the databases in this folder; without it they end with the server
+    #[arg(long, value_name = "DIR")]
+    data_dir: Option<PathBuf>,
+    /// What an acknowledged change survives
+    #[arg(long, value_enum, default_value_t = Sync::Always, requires = "data_dir")]
+    sync: Sync,
+    /// Give an empty store a Palo database folder, data directory or backup, which is only read
+    #[arg(long, value_name = "FOLDER_OR_ZIP")]
+    import: Vec<PathBuf>,
+    /// Import a cube whose file is missing or binary as empty, instead of refusing it
+    #[arg(long, requires = "import")]
+    allow_empty_cubes: bool,
+    /// Give an empty store the Demo database, with its Sales cube
     #[arg(long)]
     demo: bool,
-    /// Run this job before the port opens
+    /// Run this job on an empty store, before the port opens
     #[arg(long, value_name = "JOB")]
     seed: Option<PathBuf>,
     /// Let web pages from this origin, such as `https://example.com`, use the server; repeatable
@@ -43,16 +55,25 @@ pub struct Serve {
     log: LevelFilter,
 }
 
+#[derive(Clone, Copy, ValueEnum)]
+enum Sync {
+    /// A loss of power: each reply waits for the disk
+    Always,
+    /// The death of the process: the system writes to the disk when it likes, as with Palo
+    Os,
+}
+
 impl Run for Serve {
     fn run(&self, context: &Context) -> Result<Outcome> {
         let logger = tracing_subscriber::fmt().with_max_level(self.log).with_target(false);
         logger.with_writer(std::io::stderr).init();
         let seed = self.seed.as_ref().map(|path| Job::read(path, &[])).transpose()?;
         let password = std::env::var("PALO_ADMIN_PASSWORD").ok().filter(|it| !it.is_empty());
-        let server = Server::new(self.config(password.clone()))?;
-        if let Some(job) = seed {
-            job.run_privately(context, &server, password.as_deref().unwrap_or("admin"))?;
-        }
+        let server = Server::seeded(self.config(password.clone()), |server| {
+            let password = password.as_deref().unwrap_or("admin");
+            seed.map_or(Ok(()), |job| job.run_privately(context, server, password).map(drop))
+        })?;
+        self.say_where_data_is(&server);
 
         let (host, port) = (self.host.trim_matches(['[', ']']), self.port);
         let socket = TcpListener::bind((host, port)).with_context(|| {
@@ -76,6 +97,27 @@ impl Serve {
         (config.demo, config.session_timeout) = (self.demo, self.session_timeout);
         config.admin_password = admin_password;
         config.cors.clone_from(&self.cors);
+        (config.data_dir, config.import) = (self.data_dir.clone(), self.import.clone());
+        config.allow_empty_cubes = self.allow_empty_cubes;
+        config.sync = match self.sync {
+            Sync::Always => Durability::Always,
+            Sync::Os => Durability::Os,
+        };
         config
+    }
+
+    fn say_where_data_is(&self, server: &Server) {
+        let Some(folder) = self.data_dir.as_ref().map(|folder| folder.display()) else {
+            return tracing::info!("data is in memory only; --data-dir keeps it");
+        };
+        match self.sync {
+            Sync::Always => tracing::info!("data is kept in {folder}, safe from a loss of power"),
+            Sync::Os => tracing::info!("data is kept in {folder}, flushed when the system likes"),
+        }
+        if server.resumed() && (self.demo || self.seed.is_some() || !self.import.is_empty()) {
+            tracing::warn!(
+                "{folder} already holds data, so --demo, --seed and --import are skipped"
+            );
+        }
     }
 }

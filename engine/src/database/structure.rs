@@ -102,7 +102,7 @@ impl Database {
         self.drop_lost_cells(id, &loss)
     }
 
-    pub(super) fn drop_lost_cells(&mut self, dimension: DimensionId, loss: &Loss) -> Result<()> {
+    pub(crate) fn drop_lost_cells(&mut self, dimension: DimensionId, loss: &Loss) -> Result<()> {
         if loss.any {
             for id in self.cubes_over(dimension).map(Cube::id).collect::<Vec<_>>() {
                 self.update_cube(id, |cube, space| {

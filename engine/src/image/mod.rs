@@ -8,6 +8,7 @@
 //! does not compile until it is either kept here or marked as derived.
 
 mod dump;
+mod graft;
 pub(crate) mod packed;
 mod restore;
 
@@ -15,6 +16,7 @@ use compact_str::CompactString;
 use palomino_protocol::{CubeId, DatabaseId, DimensionId, ElementId, ObjectType, Status};
 use serde::{Deserialize, Serialize};
 
+pub use graft::NextId;
 pub use packed::NumberBlock;
 pub use restore::Restorer;
 

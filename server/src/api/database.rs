@@ -29,8 +29,8 @@ pub fn cubes(call: &Call<'_>) -> Result<Reply> {
 pub fn create(call: &Call<'_>) -> Result<Reply> {
     call.check_server_token()?;
     let name = new_name(call)?;
-    if call.args.filled("external_identifier").is_some() {
-        return Err(ErrorCode::ZipFailed.because("this server has no backups to restore"));
+    if let Some(file) = super::saving::backup_file(call)? {
+        return Ok(describe(call, &super::saving::restore(call, file, &name)?));
     }
     let model =
         call.commit(&Change::CreateDatabase { name: name.clone(), kind: call.args.object_type() })?;

@@ -66,10 +66,6 @@ pub fn answer(
     match access {
         Access::Public | Access::Read => run(&shared.store.model()),
         Access::Structure => shared.store.with_everything(run),
-        Access::Save => {
-            let reply = shared.store.with_everything(run)?;
-            shared.store.save().map(|()| reply)
-        }
         Access::Cells => shared.store.with_cube(|model| request.cube_ids(model), run),
     }
 }

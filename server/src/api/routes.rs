@@ -22,14 +22,12 @@ pub enum Access {
     Cells,
     /// A session, and the server to itself.
     Structure,
-    /// As `Structure`, and afterwards everything goes to the disk.
-    Save,
 }
 
 /// A route is its turn, the right that it [needs](super::needs), and its handler.
 #[allow(clippy::enum_glob_use, reason = "one short line for each route")]
 pub fn find(path: &[u8]) -> Option<(Access, Need, Handler)> {
-    use Access::{Cells, Public, Read, Save, Structure};
+    use Access::{Cells, Public, Read, Structure};
     use Need::*;
     use palomino_engine::Right::{Delete as D, Read as R, Write as W};
     use palomino_engine::RightObject::*;
@@ -62,13 +60,13 @@ pub fn find(path: &[u8]) -> Option<(Access, Need, Handler)> {
         b"/database/rename" => (Structure, InDatabase(Database, W), database::rename),
         b"/database/destroy" => (Structure, InDatabase(Database, D), database::destroy),
 
-        b"/server/save" => (Save, Role(System, W), saving::save_server),
+        b"/server/save" => (Read, Role(System, W), saving::save_server),
         b"/server/load" => (Structure, Role(System, D), saving::load_server),
         b"/server/shutdown" => (Read, Role(System, D), saving::shutdown),
-        b"/database/save" => (Save, InDatabase(System, W), saving::save_database),
+        b"/database/save" => (Read, InDatabase(System, W), saving::save_database),
         b"/database/load" => (Structure, InDatabase(System, D), saving::load_database),
         b"/database/unload" => (Structure, InDatabase(System, D), saving::unload_database),
-        b"/cube/save" => (Save, OnCube(System, W), saving::save_cube),
+        b"/cube/save" => (Read, OnCube(System, W), saving::save_cube),
         b"/cube/load" => (Structure, OnCube(System, D), saving::load_cube),
         b"/cube/unload" => (Structure, OnCube(System, D), saving::unload_cube),
 

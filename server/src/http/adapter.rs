@@ -14,8 +14,7 @@ use std::task::{Context, Poll};
 use hyper::rt::ReadBufCursor;
 use palomino_protocol::{Error, ErrorCode, Result};
 
-/// The most bytes in the head of a request, URL included, and the most in its body.
-const REQUEST_BYTES: u64 = 128 << 20;
+use crate::limits::REQUEST_BYTES;
 
 const TOKEN_PREFIX: &[u8] = b"X-PALO-";
 

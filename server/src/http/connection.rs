@@ -2,6 +2,7 @@
 
 use std::io;
 use std::net::TcpStream;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use bytes::Bytes;
 use http_body_util::{BodyExt, Full};
@@ -18,9 +19,7 @@ use crate::api::{Args, Reply};
 use crate::{Shared, control};
 
 /// Answers requests until the peer hangs up. It blocks the thread.
-pub fn serve(shared: &Shared, socket: &TcpStream) -> io::Result<()> {
-    socket.set_nonblocking(false)?;
-    socket.set_nodelay(true)?;
+pub fn serve(shared: &Shared, socket: &super::Link) -> io::Result<()> {
     let target = Target::default();
     let service = service_fn(|request| respond(shared, target.take(), request));
     let mut builder = http1::Builder::new();

@@ -5,17 +5,22 @@
 
 mod adapter;
 mod connection;
+mod link;
 
 use std::io;
-use std::net::{Shutdown, SocketAddr, TcpListener, TcpStream};
+use std::net::{Shutdown, SocketAddr, TcpListener};
+use std::sync::atomic::AtomicUsize;
 use std::sync::{Arc, mpsc};
 use std::time::Duration;
 
 use dashmap::DashMap;
+use palomino_protocol::ErrorCode;
 use parking_lot::Mutex;
+use tokio::io::AsyncWriteExt;
 use tokio::task::JoinHandle;
 
 use crate::{Shared, runtime};
+use link::Link;
 
 /// How long calls that are under way get to finish when the server stops.
 const GRACE: Duration = Duration::from_secs(5);
@@ -23,7 +28,7 @@ const GRACE: Duration = Duration::from_secs(5);
 /// How long to wait when a connection cannot be accepted, as for lack of file descriptors.
 const ACCEPT_PAUSE: Duration = Duration::from_millis(50);
 
-type Sockets = DashMap<SocketAddr, Arc<TcpStream>>;
+type Links = DashMap<SocketAddr, Arc<Link>>;
 
 /// A socket on which a server answers. Dropping it lets running calls finish and closes everything.
 #[derive(Debug)]
@@ -31,7 +36,7 @@ type Sockets = DashMap<SocketAddr, Arc<TcpStream>>;
 pub struct Listening {
     address: SocketAddr,
     accepting: JoinHandle<()>,
-    sockets: Arc<Sockets>,
+    links: Arc<Links>,
     /// These disconnect when the listener, and when the last connection, is gone.
     closed: Mutex<[mpsc::Receiver<()>; 2]>,
 }
@@ -42,12 +47,18 @@ impl Listening {
         let _context = runtime.enter();
         listener.set_nonblocking(true)?;
         let listener = tokio::net::TcpListener::from_std(listener)?;
-        let (address, sockets) = (listener.local_addr()?, Arc::<Sockets>::default());
+        let (address, links) = (listener.local_addr()?, Arc::<Links>::default());
         let ((listening, unlistened), (serving, unserved)) = (mpsc::channel(), mpsc::channel());
-        let acceptor =
-            Acceptor { listener, shared, sockets: sockets.clone(), serving, _listening: listening };
+        let acceptor = Acceptor {
+            listener,
+            shared,
+            links: links.clone(),
+            pool: Arc::default(),
+            serving,
+            _listening: listening,
+        };
         let accepting = runtime.spawn(acceptor.run());
-        Ok(Self { address, accepting, sockets, closed: Mutex::new([unlistened, unserved]) })
+        Ok(Self { address, accepting, links, closed: Mutex::new([unlistened, unserved]) })
     }
 
     /// The address and port of the socket.
@@ -66,8 +77,8 @@ impl Drop for Listening {
         self.accepting.abort();
         for (closed, how) in self.closed.get_mut().iter().zip([Shutdown::Read, Shutdown::Both]) {
             let _ = closed.recv_timeout(GRACE);
-            for socket in self.sockets.iter() {
-                let _ = socket.shutdown(how);
+            for link in self.links.iter() {
+                link.shutdown(how);
             }
         }
     }
@@ -76,7 +87,8 @@ impl Drop for Listening {
 struct Acceptor {
     listener: tokio::net::TcpListener,
     shared: Arc<Shared>,
-    sockets: Arc<Sockets>,
+    links: Arc<Links>,
+    pool: Arc<AtomicUsize>,
     serving: mpsc::Sender<()>,
     _listening: mpsc::Sender<()>,
 }
@@ -86,6 +98,10 @@ impl Acceptor {
         loop {
             if let Err(error) = self.accept().await {
                 tracing::warn!(%error, "cannot accept a connection");
+                // The system's limit on open files may be lower than ours.
+                if error.raw_os_error() == Some(libc::EMFILE) {
+                    self.evict_idlest();
+                }
                 tokio::time::sleep(ACCEPT_PAUSE).await;
             }
         }
@@ -93,17 +109,44 @@ impl Acceptor {
 
     async fn accept(&self) -> io::Result<()> {
         let (socket, peer) = self.listener.accept().await?;
-        let socket = Arc::new(socket.into_std()?);
-        self.sockets.insert(peer, socket.clone());
-        let (shared, sockets, serving) =
-            (self.shared.clone(), self.sockets.clone(), self.serving.clone());
+        let limits = self.shared.limits;
+        if self.links.len() >= limits.connections && !self.evict_idlest() {
+            tokio::spawn(turn_away(socket, limits.connections));
+            return Ok(());
+        }
+        let link = Arc::new(Link::new(socket.into_std()?, limits, self.pool.clone())?);
+        self.links.insert(peer, link.clone());
+        let (shared, links, serving) =
+            (self.shared.clone(), self.links.clone(), self.serving.clone());
         tokio::task::spawn_blocking(move || {
-            let _serving = serving;
-            if let Err(error) = connection::serve(&shared, &socket) {
+            if let Err(error) = connection::serve(&shared, &link) {
                 tracing::debug!(%peer, %error, "a connection broke off");
             }
-            sockets.remove_if(&peer, |_, listed| Arc::ptr_eq(listed, &socket));
+            link.close();
+            links.remove_if(&peer, |_, listed| Arc::ptr_eq(listed, &link));
+            // Whoever waits for the last connection may want the data folder next.
+            drop((shared, serving));
         });
         Ok(())
     }
+
+    /// Closes the connection that has been idle for longest, if any is idle.
+    fn evict_idlest(&self) -> bool {
+        let idle = self.links.iter().filter_map(|link| Some((link.idle_since()?, *link.key())));
+        let mut idle: Vec<_> = idle.collect();
+        idle.sort_unstable();
+        idle.iter().any(|(_, peer)| self.links.remove_if(peer, |_, link| link.evict()).is_some())
+    }
+}
+
+/// Answers with a refusal, whatever the client sends, and needs no thread for it.
+async fn turn_away(mut socket: tokio::net::TcpStream, most: usize) {
+    let message = format!("all {most} connections of the server are busy; try again");
+    let refusal = link::reply(&ErrorCode::TooManyCells.because(message));
+    let answer = async {
+        socket.write_all(&refusal).await?;
+        socket.shutdown().await?;
+        tokio::io::copy(&mut socket, &mut tokio::io::sink()).await
+    };
+    let _ = tokio::time::timeout(Duration::from_secs(1), answer).await;
 }

@@ -99,7 +99,7 @@ impl Folder {
 }
 
 /// Makes a folder's entries survive a loss of power. Windows neither needs nor allows it.
-fn sync_names(folder: &Path) -> Result<()> {
+pub(super) fn sync_names(folder: &Path) -> Result<()> {
     match File::open(folder) {
         Ok(file) => file.sync_all().map_err(io_at(folder)),
         Err(error) if error.kind() == std::io::ErrorKind::PermissionDenied => Ok(()),

@@ -5,6 +5,7 @@
 mod disk;
 mod folder;
 mod frame;
+mod palo;
 mod recovery;
 mod snapshot;
 
@@ -13,6 +14,8 @@ use std::path::{Path, PathBuf};
 
 pub(crate) use disk::{Disk, Record};
 pub(crate) use folder::Folder;
+pub use palo::ImportError;
+pub(crate) use palo::{Backups, import};
 pub(crate) use recovery::Recovered;
 
 /// The format that this release writes, and the newest that it reads.
