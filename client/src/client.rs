@@ -18,6 +18,21 @@ const LOGOUT_TIMEOUT: Duration = Duration::from_secs(1);
 /// Every call blocks, and may be made from any thread or from async code. An expired session is
 /// renewed once per call. After a lost reply only a call that is safe to repeat is sent again;
 /// any other ends in [`Error::NoReply`].
+///
+/// ```
+/// use std::time::Duration;
+/// use palomino_client::Client;
+///
+/// let server = palomino_testkit::TestServer::demo()?;
+/// let client = Client::builder(&server.url()).timeout(Duration::from_secs(30)).connect()?;
+/// let sales = client.database("Demo")?.cube("Sales")?;
+/// assert_eq!(sales.dimensions()?[0].name, "Products");
+///
+/// // Any call that has no method is a raw request.
+/// let reply = client.request("/cube/rename", &sales.query().text("new_name", "Orders"))?;
+/// assert_eq!(reply.row()?.nth(1), Some("\"Orders\""));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone)]
 pub struct Client {
     shared: Arc<Shared>,

@@ -5,6 +5,28 @@
 //! Talend's tPaloDimension, tPaloCheckElements and tPaloOutputMulti, on rows from any
 //! [`Source`](table::Source).
 //!
+//! ```
+//! use palomino_client::load::{cube, dimension};
+//! use palomino_client::table::Source;
+//! use palomino_client::{Cell, Client, ObjectType, load_cube, load_dimension};
+//!
+//! let server = palomino_testkit::TestServer::start()?;
+//! let shop = Client::connect(&server.url(), "admin", "admin")?.create_database("Shop")?;
+//!
+//! let regions = Source::reader("regions", &b"Area,Country\nWest,France\nWest,Spain\n"[..]);
+//! let levels = vec!["Area".into(), "Country".into()];
+//! load_dimension(&shop, "Regions", regions, &dimension::Options { levels, ..Default::default() }, &())?;
+//! let sales = shop.create_cube("Sales", &["Regions"], ObjectType::Normal)?;
+//!
+//! let facts = Source::reader("facts", &b"Regions,Value\nFrance,30\nSpain,10\nMars,1\n"[..]);
+//! let summary = load_cube(&sales, facts, &cube::LoadOptions::default(), &())?;
+//! assert_eq!((summary.written, summary.rejected), (2, 1));
+//!
+//! sales.set(&["West"], 100.0)?;
+//! assert_eq!(sales.get(&["France"])?, Cell::Number(75.0));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
 //! The feature `clap` makes the loaders' options `clap::Args`.
 
 mod attributes;

@@ -1,8 +1,8 @@
 //! Cells in key order, in chunks that versions of a cube share.
 
 pub mod bulk;
-mod lookup;
 mod differences;
+mod lookup;
 
 use std::ops::{ControlFlow, Range};
 use std::sync::Arc;

@@ -18,6 +18,22 @@ use crate::{Cube, Error, Field, Result, RowSink};
 ///
 /// Defaults stand in the rows that `good` gets, and [`Summary::written`] counts those rows. Values
 /// pass unchecked, and nothing is written to the server.
+///
+/// ```
+/// use palomino_client::load::cube::CheckOptions;
+/// use palomino_client::table::{Source, Writer};
+/// use palomino_client::{Client, check_cube};
+///
+/// let server = palomino_testkit::TestServer::demo()?;
+/// let sales = Client::builder(&server.url()).connect()?.database("Demo")?.cube("Sales")?;
+/// let rows = "Products,Regions,Months,Years,Datatypes,Measures,Value\n\
+///             Desktop L,Germany,Jan,2009,Actual,Turnover,5\n\
+///             Smart Products,Germany,Jan,2009,Actual,Turnover,7\n";
+/// let (source, mut good) = (Source::reader("rows", rows.as_bytes()), Writer::new(Vec::new()));
+/// let summary = check_cube(&sales, source, &CheckOptions::default(), &mut good, &())?;
+/// assert_eq!((summary.written, summary.rejected), (1, 1));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub fn check_cube(
     cube: &Cube,
     source: Source,

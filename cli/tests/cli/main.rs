@@ -1,0 +1,15 @@
+//! The binary, driven as a user would: against a private server, or the one at `PALOMINO_TEST_URL`.
+#![allow(clippy::unwrap_used, clippy::panic, reason = "these helpers serve tests")]
+
+mod commands;
+mod files;
+mod jobs;
+mod long_loads;
+#[path = "../../../tests/client/proxy.rs"]
+mod proxy;
+mod samples;
+mod scenarios;
+#[path = "../../../tests/client/scratch.rs"]
+mod scratch;
+mod serve;
+mod shell;
