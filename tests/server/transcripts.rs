@@ -30,3 +30,23 @@ fn core() {
 fn random() {
     replay("random");
 }
+
+#[test]
+fn advanced() {
+    replay("advanced");
+}
+
+#[test]
+fn clients() {
+    replay("clients");
+}
+
+#[test]
+fn recorded() {
+    replay("recorded");
+}
+
+#[test]
+fn rules() {
+    replay("rules");
+}

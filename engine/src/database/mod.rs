@@ -107,11 +107,9 @@ impl Database {
     }
 
     pub(crate) fn write(&mut self, cube: CubeId, change: &CellChange) -> Result<()> {
-        if let CellChange::Clear(area) = change
-            && self.cube(cube)?.filled_cells() == 0
-        {
-            // This alone leaves a cube's status as it is.
-            return Space::new(self, self.cube(cube)?)?.check_area(area);
+        if matches!(change, CellChange::Clear(_)) && self.cube(cube)?.filled_cells() == 0 {
+            // As in Palo, the area is not looked at, and the cube's status stays as it is.
+            return Ok(());
         }
         self.update_cube(cube, |cube, space| cube.change_as_step(space, change))
     }

@@ -129,7 +129,7 @@ impl Database {
             _ => return Ok(()),
         };
         if self.kind() == ObjectType::System {
-            self.token = token_after(self.token);
+            (self.token, self.status) = (token_after(self.token), Status::Changed);
         }
         self.edit_elements(list, &[edit])
     }

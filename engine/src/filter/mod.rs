@@ -69,13 +69,7 @@ impl Model {
         let mut summaries: HashMap<_, _> =
             area[place].iter().map(|&id| (id, Summary::default())).collect();
         let texts = filter.measure == Measure::Text;
-        let export = Export {
-            area: Some(area.clone()),
-            base: !texts,
-            consolidated: true,
-            texts,
-            ..Export::default()
-        };
+        let export = Export { base: !texts, texts, ..Export::filled(area.clone()) };
         reader.export(&export, |path, cell| {
             if let Some(summary) = summaries.get_mut(&path[place])
                 && cell_rights.may_read(path)

@@ -75,7 +75,7 @@ fn each_number(
     area: Area,
     mut visit: impl FnMut(&[ElementId], f64) -> Result<()>,
 ) -> Result<()> {
-    let export = Export { area: Some(area), consolidated: true, texts: false, ..Export::default() };
+    let export = Export { texts: false, ..Export::filled(area) };
     let mut outcome = Ok(());
     reader.export(&export, |path, cell| {
         if outcome.is_ok() {

@@ -51,6 +51,11 @@ impl Default for Export {
 }
 
 impl Export {
+    /// All filled cells of an area, totals too, with rules if the reader heeds them.
+    pub(crate) fn filled(area: Area) -> Self {
+        Self { area: Some(area), consolidated: true, use_rules: true, ..Self::default() }
+    }
+
     fn wants(&self, kind: CellKind) -> bool {
         match kind {
             CellKind::Base => self.base,

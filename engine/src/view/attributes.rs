@@ -42,7 +42,7 @@ impl Attributes<'_> {
         })?;
         self.rights.check_cells(self.database, cube, Right::Read)?;
         let area = vec![vec![names.element_id(name)?], self.dimension.elements().ids().collect()];
-        let export = Export { area: Some(area), consolidated: true, ..Export::default() };
+        let export = Export::filled(area);
         let (rights, mut values) = (self.rights.cells(self.database, cube)?, Values::new());
         self.model.reader(self.database.id(), cube.id())?.export(&export, |path, cell| {
             if rights.may_read(path) {

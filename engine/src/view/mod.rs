@@ -96,8 +96,7 @@ impl Sheet {
             places.push(place);
         }
         let (rights, block_size) = (rights.cells(database, cube)?, limits::ROWS_PER_VIEW + 1);
-        let export =
-            Export { area: Some(area), consolidated: true, block_size, ..Export::default() };
+        let export = Export { block_size, ..Export::filled(area) };
         let mut filled = 0;
         reader.export(&export, |path, cell| {
             filled += 1;

@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicU32, Ordering};
 use palomino_engine::{
     CellChange, Change, Cube, Database, DatabaseChange, Right, RightObject, Space,
 };
-use palomino_protocol::{DimensionId, ErrorCode, Result, list};
+use palomino_protocol::{DimensionId, ErrorCode, Result, list, number};
 
 use super::args::{self, missing};
 use super::reply::Token;
@@ -30,7 +30,8 @@ pub fn create(call: &Call<'_>) -> Result<Reply> {
 fn dimension_ids(call: &Call<'_>, database: &Database) -> Result<Vec<DimensionId>> {
     call.rights.check(RightObject::Dimension, Right::Read, Some(database))?;
     if let Some(ids) = call.args.get("dimensions") {
-        return Ok(list::split(ids, b',').map(args::id).collect());
+        let ids = list::split(ids, b',').map(number::parse_id).collect::<Option<_>>();
+        return ids.ok_or_else(|| missing("ids, with commas between them, for dimensions"));
     }
     let names =
         call.args.get("name_dimensions").ok_or_else(|| missing("dimensions or name_dimensions"))?;

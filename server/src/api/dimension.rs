@@ -52,7 +52,8 @@ pub fn elements(call: &Call<'_>) -> Result<Reply> {
             ErrorCode::ElementNotFound
                 .because(format!("the element {wanted} is not in that part of the list"))
         };
-        start = found.ok_or_else(missing)? / count * count;
+        let at = if start < ids.len() { found.ok_or_else(missing)? } else { start };
+        start = at / count * count;
         reply.rows.integer(start as u32).end();
     }
     Ok(reply.elements(
@@ -104,10 +105,12 @@ pub fn rename(call: &Call<'_>) -> Result<Reply> {
 
 pub fn clear(call: &Call<'_>) -> Result<Reply> {
     let (database, dimension) = call.dimension()?;
-    let edit = call.args.integer("type").map_or(ElementEdit::Clear, |kind| {
-        let doomed = dimension.elements().iter().filter(|element| element.kind().number() == kind);
-        ElementEdit::Destroy(doomed.map(|element| element.id()).collect())
-    });
+    let edit =
+        call.args.integer("type").filter(|&kind| kind != 0).map_or(ElementEdit::Clear, |kind| {
+            let doomed =
+                dimension.elements().iter().filter(|element| element.kind().number() == kind);
+            ElementEdit::Destroy(doomed.map(|element| element.id()).collect())
+        });
     let database =
         call.restructure(database, DatabaseChange::Elements(dimension.id(), vec![edit]))?;
     Ok(describe(call, &database, database.dimension(dimension.id())?))

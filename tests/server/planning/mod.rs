@@ -5,11 +5,6 @@ mod faults;
 mod guards;
 mod properties;
 
-use std::fs;
-use std::path::Path;
-
-use palomino_testkit::{TestServer, Transcript};
-
 use crate::session::Session;
 
 const STORED: &str = "/cell/export?base_only=1";
@@ -33,25 +28,4 @@ fn add_ann(session: &mut Session) -> String {
         "/cell/replace?name_database=System&name_cube=%23_USER_GROUP&name_path=ann,poweruser&value=1",
     ]);
     session.wire.login("ann", "pw").unwrap().unwrap()
-}
-
-#[test]
-fn transcripts() {
-    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("transcripts");
-    for name in [
-        "advanced/locks",
-        "advanced/locks-whole-cube",
-        "advanced/copy-predict",
-        "advanced/goalseek",
-        "advanced/view-calculate",
-        "recorded/planning-locks",
-        "recorded/planning-copy-and-goal-seek",
-        "recorded/planning-filters",
-        "recorded/planning-views",
-    ] {
-        let text = fs::read_to_string(folder.join(format!("{name}.palo"))).unwrap();
-        let server = TestServer::start().unwrap();
-        let mismatches = Transcript::parse(&text).unwrap().replay(server.address()).unwrap();
-        assert!(mismatches.is_empty(), "{name}: {}", mismatches[0]);
-    }
 }
