@@ -22,6 +22,18 @@ const SAFE_ADDEND: f64 = 1e290;
 /// How many writes are gathered before the store gets them.
 const BATCH_CELLS: usize = 1 << 16;
 
+impl Writes {
+    /// Refuses to add with a splash mode that does not allow it.
+    pub fn check_mode(&self) -> Result<()> {
+        if self.add && matches!(self.splash, SplashMode::Add | SplashMode::Set) {
+            return Err(
+                ErrorCode::InvalidSplashMode.because("add=1 goes only with splash=0 or splash=1")
+            );
+        }
+        Ok(())
+    }
+}
+
 impl Cube {
     pub(crate) fn change(&mut self, space: &Space<'_>, change: &CellChange) -> Result<()> {
         match change {
@@ -36,11 +48,7 @@ impl Cube {
 
     /// Returns what the last splash did, if there was one.
     fn write(&mut self, space: &Space<'_>, writes: &Writes) -> Result<Option<Spread>> {
-        if writes.add && matches!(writes.splash, SplashMode::Add | SplashMode::Set) {
-            return Err(
-                ErrorCode::InvalidSplashMode.because("add=1 goes only with splash=0 or splash=1")
-            );
-        }
+        writes.check_mode()?;
         let width = space.dimensions().len();
         if writes.paths.len() != writes.values.len() * width {
             return Err(ErrorCode::InvalidCoordinates.because("each value needs one whole path"));

@@ -10,35 +10,47 @@ pub fn replace(call: &Call<'_>) -> Result<Reply> {
     let (database, cube) = call.cube()?;
     let space = Space::new(database, cube)?;
     let path = paths::required_path(call.args, &space)?;
+    paths::locked(call.args).iter().try_for_each(|path| space.kind(path).map(drop))?;
+    let options = options(call)?;
     let value = match (space.kind(&path)?, call.args.get("value")) {
         (kind, Some(text)) => value(kind, text)?,
         (CellKind::Text, None) => Value::from(""),
         (_, None) => Value::from(0.0),
     };
-    write(call, database, cube, path, vec![value])
+    write(call, database, cube, Writes { paths: path, values: vec![value], ..options })
 }
 
 pub fn replace_bulk(call: &Call<'_>) -> Result<Reply> {
     let (database, cube) = call.cube()?;
     let space = Space::new(database, cube)?;
     let ids = paths::paths(call.args, &space, Err)?;
-    let mut texts = list::quoted(call.args.required("values")?, b':');
+    let (list, options) = (call.args.required("values")?, options(call)?);
     if ids.is_empty() {
         return Err(ErrorCode::CommitFailed.because("the call lists no cells"));
     }
-    let paths = ids.chunks(space.dimensions().len());
-    let mut values = Vec::with_capacity(paths.len());
-    for path in paths {
-        let kind = space.kind(path).map_err(|error| match path {
-            [NO_ID, ..] => error.code.because(format!(
-                "path {} does not name one element of each dimension",
-                values.len() + 1
-            )),
-            _ => error,
-        })?;
-        values.push(value(kind, &texts.next().ok_or_else(|| missing("a value for each path"))?)?);
+    let (paths, mut texts) = (ids.chunks(space.dimensions().len()), list::quoted(list, b':'));
+    let (mut values, too_few) =
+        (Vec::with_capacity(paths.len()), || missing("a value for each path"));
+    let read = paths.clone().try_for_each(|path| {
+        values.push(value(space.kind(path)?, &texts.next().ok_or_else(too_few)?)?);
+        Ok(())
+    });
+    // Palo reports too few values first, then a bad path, and only then a bad value.
+    if let Err(error) = read {
+        list::quoted(list, b':').nth(paths.len() - 1).ok_or_else(too_few)?;
+        (1..).zip(paths).try_for_each(|(nth, path)| check_path(&space, nth, path))?;
+        return Err(error);
     }
-    write(call, database, cube, ids, values)
+    write(call, database, cube, Writes { paths: ids, values, ..options })
+}
+
+fn check_path(space: &Space<'_>, nth: usize, path: &[ElementId]) -> Result<()> {
+    space.kind(path).map(drop).map_err(|error| match path {
+        [NO_ID, ..] => {
+            error.code.because(format!("path {nth} does not name one element of each dimension"))
+        }
+        _ => error,
+    })
 }
 
 /// The cell decides how the text is read.
@@ -50,28 +62,22 @@ fn value(kind: CellKind, text: &[u8]) -> Result<Value> {
     }
 }
 
-fn write(
-    call: &Call<'_>,
-    database: &Database,
-    cube: &Cube,
-    paths: Vec<ElementId>,
-    values: Vec<Value>,
-) -> Result<Reply> {
+/// How the call writes, without its cells.
+fn options(call: &Call<'_>) -> Result<Writes> {
     let splash =
         SplashMode::from_number(call.args.integer("splash").unwrap_or(1)).ok_or_else(|| {
             ErrorCode::InvalidSplashMode
                 .because("splash is 0 (disable), 1 (default), 2 (add) or 3 (set)")
         })?;
+    let (add, locked) = (call.args.flag("add"), paths::locked(call.args));
+    let options = Writes { splash, add, locked, ..Writes::default() };
+    options.check_mode().map(|()| options)
+}
+
+fn write(call: &Call<'_>, database: &Database, cube: &Cube, writes: Writes) -> Result<Reply> {
     if !call.args.flag_or("event_processor", true) {
         call.rights.check(RightObject::EventProcessor, Right::Delete, Some(database))?;
     }
-    let writes = Writes {
-        paths,
-        values,
-        splash,
-        add: call.args.flag("add"),
-        locked: paths::locked(call.args),
-    };
     call.commit(&Change::Cells(database.id(), cube.id(), writes.into()))?;
     Ok(Reply::about_cube_in(database).done())
 }

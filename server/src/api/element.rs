@@ -17,8 +17,10 @@ pub fn info(call: &Call<'_>) -> Result<Reply> {
 pub fn create(call: &Call<'_>) -> Result<Reply> {
     let (weights, (_, dimension)) = (Weights::of(call.args)?, call.dimension()?);
     let (id, kind) = (dimension.elements().next_id(), element_type(call.args.integer("type"))?);
-    let mut edits = vec![creation(new_name(call)?, kind)];
-    if kind == ElementType::Consolidated {
+    let name = new_name(call)?;
+    let mut edits = vec![creation(name, kind)];
+    // A name that is in use is reported before any fault of the children.
+    if kind == ElementType::Consolidated && dimension.elements().id_of(name).is_none() {
         edits.push(ElementEdit::SetChildren(
             id.into(),
             Groups::by_id_or_name(call.args)?.single(&weights)?,
@@ -78,14 +80,17 @@ pub fn replace(call: &Call<'_>) -> Result<Reply> {
 
 pub fn replace_bulk(call: &Call<'_>) -> Result<Reply> {
     let (weights, (_, dimension)) = (Weights::of(call.args)?, call.dimension()?);
-    let (mut edits, mut created) = (Vec::new(), HashSet::new());
-    let elements = listed(call, |name| {
-        if dimension.elements().id_of(name).is_none() && created.insert(name::fold(name)) {
-            edits.push(ElementEdit::numeric(name));
-        }
-        Ok(ElementRef::from(name))
-    })?;
+    let elements = listed(call, |name| Ok(ElementRef::from(name)))?;
     let kinds = element_types(call, elements.len())?;
+    let (mut edits, mut created) = (Vec::new(), HashSet::new());
+    for (element, &kind) in elements.iter().zip(&kinds) {
+        if let ElementRef::Name(name) = element
+            && dimension.elements().id_of(name).is_none()
+            && created.insert(name::fold(name))
+        {
+            edits.push(creation(name, kind));
+        }
+    }
     let children = if kinds.contains(&ElementType::Consolidated) || call.args.get("types").is_some()
     {
         children_of_many(Groups::by_id(call.args), &weights, &kinds)?
