@@ -27,6 +27,7 @@ mod sessions;
 mod start;
 mod storage;
 mod store;
+mod web;
 
 use std::io;
 use std::net::TcpListener;

@@ -81,6 +81,9 @@ impl Run for Serve {
         })?;
         let listening = server.listen(socket)?;
         tracing::info!("listening on {}", listening.url());
+        // Browsers do not open the address that stands for all of them.
+        let link = listening.url().replace("//0.0.0.0", "//127.0.0.1").replace("//[::]", "//[::1]");
+        tracing::info!("see the cubes at {link}/browser");
         if !std::io::stdout().is_terminal() {
             // For the script that started us, if it is still reading.
             drop(writeln!(std::io::stdout(), "{}", listening.url()));

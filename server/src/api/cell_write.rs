@@ -8,6 +8,11 @@ use super::{Call, Reply, paths};
 
 pub fn replace(call: &Call<'_>) -> Result<Reply> {
     let (database, cube) = call.cube()?;
+    write(call, database, cube, one_cell(call, database, cube)?)
+}
+
+/// The write that the parameters of `/cell/replace` ask for.
+pub fn one_cell(call: &Call<'_>, database: &Database, cube: &Cube) -> Result<Writes> {
     let space = Space::new(database, cube)?;
     let path = paths::required_path(call.args, &space)?;
     paths::locked(call.args).iter().try_for_each(|path| space.kind(path).map(drop))?;
@@ -17,7 +22,7 @@ pub fn replace(call: &Call<'_>) -> Result<Reply> {
         (CellKind::Text, None) => Value::from(""),
         (_, None) => Value::from(0.0),
     };
-    write(call, database, cube, Writes { paths: path, values: vec![value], ..options })
+    Ok(Writes { paths: path, values: vec![value], ..options })
 }
 
 pub fn replace_bulk(call: &Call<'_>) -> Result<Reply> {

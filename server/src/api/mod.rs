@@ -18,6 +18,7 @@ mod lock;
 mod needs;
 mod paths;
 mod plan;
+mod preview;
 mod reply;
 mod routes;
 mod rule;

@@ -109,6 +109,7 @@ pub fn find(path: &[u8]) -> Option<(Access, Need, Handler)> {
         b"/cell/values" => (Read, OnCells(R), cell_read::values),
         b"/cell/area" => (Read, OnCells(R), cell_read::area),
         b"/cell/export" => (Read, OnCells(R), cell_read::export),
+        b"/browser/preview" => (Read, OnCells(W), super::preview::preview),
         b"/cell/replace" => (Cells, OnCells(W), cell_write::replace),
         b"/cell/replace_bulk" => (Cells, OnCells(W), cell_write::replace_bulk),
 

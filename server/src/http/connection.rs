@@ -35,6 +35,9 @@ async fn respond(
 ) -> io::Result<Response<Full<Bytes>>> {
     let (head, body) = request.into_parts();
     let body = body.collect().await.map_err(io::Error::other)?.to_bytes();
+    if let Some(file) = target.as_deref().ok().and_then(crate::web::file) {
+        return Ok(file);
+    }
     crate::origins::guard(shared, &head, response, || dispatch(shared, target, &head, &body))
 }
 
@@ -54,6 +57,9 @@ fn dispatch(
     let args = &Args::new(params);
     if let Some(endpoint) = path.strip_prefix(b"/_control/") {
         return Ok(control::respond(shared, head, endpoint, args, body));
+    }
+    if let Some(answer) = crate::web::call(shared, head, path, args, response) {
+        return Ok(answer);
     }
     let answer = control::answer(shared, path, args, &head.headers);
     let answer = answer.ok_or_else(|| io::Error::other("a fault dropped the connection"))?;
