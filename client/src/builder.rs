@@ -79,7 +79,8 @@ impl Builder {
         Ok(client)
     }
 
-    fn build(self) -> Result<Client> {
+    /// Touches no server yet: the first call logs in.
+    pub fn build(self) -> Result<Client> {
         if self.needs_password() {
             return Err(Error::Options(format!("{} needs a password", self.url)));
         }

@@ -93,6 +93,11 @@ impl Client {
         self.shared.transport.post(path, form.to_vec(), self.shared.timeout)
     }
 
+    /// As [`send`](Self::send), with any HTTP method, and a target that may have a query.
+    pub fn send_as(&self, method: &str, target: &str, body: &[u8]) -> Result<Reply> {
+        self.shared.transport.send(method, target, body.to_vec(), self.shared.timeout)
+    }
+
     /// The id of the current session, for [`send`](Self::send). Logs in if there is none.
     pub fn session(&self) -> Result<String> {
         let mut session = self.shared.session();

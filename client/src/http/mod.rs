@@ -86,7 +86,19 @@ impl Transport {
 
     /// Sends one form, once, and returns the reply whatever its status.
     pub(crate) fn post(&self, path: &str, form: Vec<u8>, timeout: Duration) -> Result<Reply> {
-        let request = Request::post(format!("{}{path}", self.address.prefix))
+        self.send("POST", path, form, timeout)
+    }
+
+    pub(crate) fn send(
+        &self,
+        method: &str,
+        path: &str,
+        form: Vec<u8>,
+        timeout: Duration,
+    ) -> Result<Reply> {
+        let request = Request::builder()
+            .method(method)
+            .uri(format!("{}{path}", self.address.prefix))
             .header(header::HOST, &self.address.authority)
             .header(header::CONTENT_TYPE, "application/x-www-form-urlencoded")
             .header(header::CONTENT_LENGTH, form.len())
@@ -97,7 +109,8 @@ impl Transport {
             let mut connection = self.connection(timeout).map_err(unreachable)?;
             let reply = connection.exchange(request, timeout).map_err(|cause| Error::NoReply {
                 url: self.url.clone(),
-                path: path.to_owned(),
+                // A query may hold a session.
+                path: path.split('?').next().unwrap_or(path).to_owned(),
                 cause,
             })?;
             self.idle.lock().unwrap_or_else(PoisonError::into_inner).push(connection);
