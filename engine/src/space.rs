@@ -72,7 +72,7 @@ impl<'a> Space<'a> {
     }
 
     /// For each dimension, the numeric leaves under the path's element.
-    pub(crate) fn leaves(&self, path: &[ElementId]) -> Vec<Arc<Leaves>> {
+    pub fn leaves(&self, path: &[ElementId]) -> Vec<Arc<Leaves>> {
         self.dimensions
             .iter()
             .zip(path)

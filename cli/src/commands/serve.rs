@@ -50,6 +50,15 @@ pub struct Serve {
     /// End a session that has been idle for this long; 0 never does
     #[arg(long, value_name = "SECONDS", default_value = "300", value_parser = duration)]
     session_timeout: Duration,
+    /// Refuse the calls that would crash a real Palo or make it go wrong, instead of only logging them
+    #[arg(long)]
+    strict: bool,
+    /// Write every call and its reply to this transcript, for `palomino replay`
+    #[arg(long, value_name = "FILE")]
+    record: Option<PathBuf>,
+    /// Let a reset or a restored snapshot discard what the data folder holds
+    #[arg(long, requires = "data_dir")]
+    allow_reset: bool,
     /// How much to log: off, error, warn, info, debug or trace
     #[arg(long, value_name = "LEVEL", env = "PALOMINO_LOG", default_value = "info")]
     log: LevelFilter,
@@ -79,6 +88,7 @@ impl Run for Serve {
         let socket = TcpListener::bind((host, port)).with_context(|| {
             format!("cannot listen on {host}, port {port} (see --host and --port)")
         })?;
+        self.record.as_deref().map(|path| server.control().record(path)).transpose()?;
         let listening = server.listen(socket)?;
         tracing::info!("listening on {}", listening.url());
         // Browsers do not open the address that stands for all of them.
@@ -102,6 +112,7 @@ impl Serve {
         config.cors.clone_from(&self.cors);
         (config.data_dir, config.import) = (self.data_dir.clone(), self.import.clone());
         config.allow_empty_cubes = self.allow_empty_cubes;
+        (config.strict, config.allow_reset) = (self.strict, self.allow_reset);
         config.sync = match self.sync {
             Sync::Always => Durability::Always,
             Sync::Os => Durability::Os,

@@ -17,6 +17,20 @@ use super::reply::{Reply, Token};
 use super::routes::Handler;
 use crate::Shared;
 
+/// How far a call has come.
+#[derive(Clone, Copy)]
+pub enum Stage<'a> {
+    /// Nothing but its session has been checked.
+    Request,
+    /// The caller may make this change, which comes next.
+    Change(&'a Change),
+    /// It has its answer.
+    Answer(&'a Result<Reply>),
+}
+
+/// Sees a call at each stage, and may put an error in the place of the rest.
+pub type Screen<'a> = &'a dyn Fn(&Call<'_>, Stage<'_>) -> Result<()>;
+
 /// A call that waits for its turn.
 #[derive(Clone, Copy)]
 pub struct Request<'a> {
@@ -24,28 +38,24 @@ pub struct Request<'a> {
     pub args: &'a Args<'a>,
     pub headers: &'a HeaderMap,
     pub user: Option<UserId>,
+    pub screen: Screen<'a>,
 }
 
 impl Request<'_> {
     /// Answers on a model, if the caller's rights in it meet the route's need.
-    pub fn run(
-        self,
-        model: &Arc<Model>,
-        screen: &dyn Fn(&Call<'_>) -> Result<()>,
-        need: Need,
-        handler: Handler,
-    ) -> Result<Reply> {
+    pub fn run(self, model: &Arc<Model>, need: Need, handler: Handler) -> Result<Reply> {
         let rights = &self.rights(model)?;
         let call = self.call(model, rights);
-        screen(&call)?;
-        match need.check(&call) {
+        (self.screen)(&call, Stage::Request)?;
+        let answer = match need.check(&call) {
             Ok(()) => handler(&call),
             Err(error) if need.comes_after_parameters() && error.code == NotAuthorized => {
                 handler(&Call { refusal: Some(&error), ..call })?;
                 Err(error)
             }
             Err(error) => Err(error),
-        }
+        };
+        (self.screen)(&call, Stage::Answer(&answer)).and(answer)
     }
 
     pub fn cube_ids(self, model: &Arc<Model>) -> Result<(DatabaseId, CubeId)> {
@@ -57,8 +67,8 @@ impl Request<'_> {
     }
 
     fn call<'c>(&'c self, model: &'c Arc<Model>, rights: &'c Rights<'c>) -> Call<'c> {
-        let Self { shared, args, headers, .. } = *self;
-        Call { shared, args, headers, model, rights, refusal: None }
+        let Self { shared, args, headers, screen, .. } = *self;
+        Call { shared, args, headers, model, rights, refusal: None, screen }
     }
 }
 
@@ -72,6 +82,7 @@ pub struct Call<'a> {
     pub rights: &'a Rights<'a>,
     /// Why the call may change nothing, if its need is not met.
     pub refusal: Option<&'a Error>,
+    pub screen: Screen<'a>,
 }
 
 impl<'a> Call<'a> {
@@ -167,6 +178,7 @@ impl<'a> Call<'a> {
     pub fn commit_admitted(&self, change: &Change) -> Result<Arc<Model>> {
         self.refusal.map_or(Ok(()), |refusal| Err(refusal.clone()))?;
         self.model.check_locks(change, self.rights.user())?;
+        (self.screen)(self, Stage::Change(change))?;
         self.shared.store.commit(self.model, change)
     }
 

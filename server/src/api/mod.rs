@@ -16,7 +16,7 @@ mod element;
 mod filter;
 mod lock;
 mod needs;
-mod paths;
+pub mod paths;
 mod plan;
 mod preview;
 mod reply;
@@ -36,8 +36,8 @@ use palomino_protocol::{ErrorCode, Result};
 
 use crate::Shared;
 pub use args::Args;
-pub use call::Call;
 use call::Request;
+pub use call::{Call, Stage};
 pub use reply::Reply;
 use routes::Access;
 
@@ -52,7 +52,7 @@ pub fn answer(
     path: &[u8],
     args: &Args<'_>,
     headers: &HeaderMap,
-    screen: &dyn Fn(&Call<'_>) -> Result<()>,
+    screen: call::Screen<'_>,
 ) -> Result<Reply> {
     let (access, need, handler) = routes::find(path).ok_or_else(|| {
         let path = path[..path.len().min(80)].escape_ascii();
@@ -62,8 +62,8 @@ pub fn answer(
         Access::Public => None,
         _ => Some(shared.sessions.resume(args.required("sid")?)?),
     };
-    let request = Request { shared, args, headers, user };
-    let run = |model: &Arc<Model>| request.run(model, screen, need, handler);
+    let request = Request { shared, args, headers, user, screen };
+    let run = |model: &Arc<Model>| request.run(model, need, handler);
     match access {
         Access::Public | Access::Read => run(&shared.store.model()),
         Access::Structure => shared.store.with_everything(run),

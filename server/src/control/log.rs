@@ -131,13 +131,13 @@ impl Log {
         let calls = &mut *self.0.lock();
         calls.last += 1;
         if let Some(hazard) = call.hazard {
-            match calls.warnings.iter_mut().find(|known| known.warning.kind == hazard.kind) {
-                Some(known) => known.count += 1,
-                None => calls.warnings.push(WarningCount {
-                    warning: hazard.into(),
-                    count: 1,
-                    first: call.entry(calls.last),
-                }),
+            if let Some(known) = calls.warnings.iter_mut().find(|it| it.warning.kind == hazard.kind)
+            {
+                known.count += 1;
+            } else {
+                let (warning, first) = (Warning::from(hazard), call.entry(calls.last));
+                tracing::warn!("{} would go wrong on a real Palo: {warning}", first.path);
+                calls.warnings.push(WarningCount { warning, count: 1, first });
             }
         }
         calls.bytes += call.text.len();

@@ -1,9 +1,10 @@
-//! What tests need and no Palo has: snapshots, a request log, faults and warnings about production.
+//! What tests need and no Palo has: snapshots, a request log, recordings, faults and warnings about production.
 //!
 //! [`Control`] offers them to Rust, `routes` to every other language, and `watch` sees each call.
 
 mod faults;
 mod log;
+mod record;
 mod routes;
 mod secrets;
 mod snapshots;
@@ -33,6 +34,14 @@ pub enum ControlError {
         "this would discard what is stored in the data folder; start the server with --allow-reset"
     )]
     WouldDiscard,
+    /// A recording cannot be begun.
+    #[error("cannot record to {}: {cause}", path.display())]
+    Record {
+        /// The file.
+        path: std::path::PathBuf,
+        /// What is wrong with it.
+        cause: std::io::Error,
+    },
     /// The login or the session is no good, or the data folder cannot be written.
     #[error(transparent)]
     Palo(#[from] palomino_protocol::Error),
@@ -44,6 +53,8 @@ pub(crate) struct State {
     log: log::Log,
     faults: faults::Faults,
     snapshots: snapshots::Snapshots,
+    former_names: warnings::FormerNames,
+    recorder: std::sync::OnceLock<record::Recorder>,
 }
 
 impl State {
@@ -53,6 +64,8 @@ impl State {
             log: log::Log::default(),
             faults: faults::Faults::default(),
             snapshots: snapshots::Snapshots::default(),
+            former_names: warnings::FormerNames::default(),
+            recorder: std::sync::OnceLock::new(),
         }
     }
 }

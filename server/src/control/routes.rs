@@ -69,6 +69,7 @@ fn route(shared: &Shared, head: &Parts, endpoint: &[u8], args: &Args<'_>, body: 
         ("GET", ["faults"]) => return write(&control.faults()),
         ("POST", ["snapshots", name]) => return write(&control.snapshot(name)?),
         ("POST", ["faults"]) => return write(&control.inject(read(body)?)?),
+        ("POST", ["logout"]) => shared.sessions.close(sid),
         ("POST", ["reset"]) => control.reset()?,
         ("POST", ["snapshots", name, "restore"]) => control.restore(name)?,
         ("POST", ["sessions", "expire"]) => shared.sessions.retain(|other, _| other == sid),
@@ -90,7 +91,7 @@ fn route(shared: &Shared, head: &Parts, endpoint: &[u8], args: &Args<'_>, body: 
 fn log_in(shared: &Shared, head: &Parts, login: &Login) -> Json {
     let query = Query::new().text("user", &login.user).text("extern_password", &login.password);
     let args = Args::new(Params::parse(query.as_bytes()));
-    let reply = api::answer(shared, b"/server/login", &args, &head.headers, &|_| Ok(()))?;
+    let reply = api::answer(shared, b"/server/login", &args, &head.headers, &|_, _| Ok(()))?;
     let rows = String::from_utf8_lossy(reply.rows.as_bytes());
     let sid = Rows::new(&rows).flatten().next().unwrap_or_default();
     check_admin(shared, sid.as_bytes()).inspect_err(|_| shared.sessions.close(sid.as_bytes()))?;
@@ -125,6 +126,7 @@ fn status(error: &ControlError) -> StatusCode {
     match error {
         ControlError::Invalid(_) => StatusCode::BAD_REQUEST,
         ControlError::NotFound(_) => StatusCode::NOT_FOUND,
+        ControlError::Record { .. } => StatusCode::INTERNAL_SERVER_ERROR,
         ControlError::WouldDiscard => StatusCode::CONFLICT,
         ControlError::Palo(error) => match error.code {
             ErrorCode::NotAuthorized => StatusCode::FORBIDDEN,

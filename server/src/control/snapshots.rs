@@ -105,6 +105,11 @@ impl Control<'_> {
             store.replace(model.succeeding(current)?)?;
             Ok(current.clone())
         })?;
+        if let Some(recorder) = self.shared.control.recorder.get() {
+            recorder
+                .begin()
+                .note("The server was reset or restored here, which a replay does not do.");
+        }
         // Freeing takes as long as the discarded data is large, and nobody need wait for it.
         if let Ok(runtime) = runtime::shared() {
             runtime.spawn_blocking(move || drop(discarded));

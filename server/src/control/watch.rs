@@ -1,6 +1,6 @@
 //! What happens around each of Palo's calls: faults before it, warnings, and the log after it.
 
-use std::cell::OnceCell;
+use std::cell::{Cell, OnceCell};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::SystemTime;
 
@@ -9,10 +9,12 @@ use hyper::HeaderMap;
 use palomino_protocol::{ErrorCode, Result};
 
 use super::log::Outcome;
+use super::record::Recorder;
 use super::secrets::user_name;
+use super::warnings::Hazard;
 use super::{Control, DropWhen, Fault, warnings};
 use crate::Shared;
-use crate::api::{self, Args, Call, Reply};
+use crate::api::{self, Args, Call, Reply, Stage};
 
 /// Carries out one call. Without an answer, the connection is to be closed.
 pub fn answer(
@@ -22,13 +24,15 @@ pub fn answer(
     headers: &HeaderMap,
 ) -> Option<Result<Reply>> {
     let (state, arrived) = (&shared.control, SystemTime::now());
-    let (user, hazard) = (OnceCell::<CompactString>::new(), OnceCell::new());
-    let screen = |call: &Call<'_>| {
+    let (user, hazard) = (OnceCell::<CompactString>::new(), Cell::new(None::<&Hazard>));
+    let screen = |call: &Call<'_>, stage: Stage<'_>| {
         user.get_or_init(|| user_name(call.model, call.rights.user()).unwrap_or_default().into());
-        match hazard.get_or_init(|| warnings::find(path, call)) {
-            Some(hazard) if state.strict => Err(hazard.refusal()),
-            _ => Ok(()),
+        let found = warnings::find(path, call, stage);
+        if found.is_none() || hazard.get().is_some_and(Hazard::is_certain) {
+            return Ok(());
         }
+        hazard.set(found);
+        found.filter(|found| state.strict && found.is_certain()).map_or(Ok(()), Hazard::refuse)
     };
     // No model is published before its change is whole, so a bug cannot leave damage behind.
     let make_call = || {
@@ -38,6 +42,8 @@ pub fn answer(
             })
     };
     let fault = state.faults.strike(path, args);
+    // A login changes nothing, and may be held up on purpose.
+    let turn = state.recorder.get().filter(|_| path != b"/server/login").map(Recorder::begin);
     let answer = match &fault {
         Some((_, fault)) => suffer(shared, fault, make_call),
         None => Some(make_call()),
@@ -46,10 +52,13 @@ pub fn answer(
         arrived,
         user: user.get().map_or("", CompactString::as_str),
         answer: answer.as_ref(),
-        hazard: hazard.get().copied().flatten(),
+        hazard: hazard.get(),
         fault: fault.as_ref().map(|&(id, _)| id),
         dropped: fault.as_ref().is_some_and(|(_, fault)| fault.drop.is_some()),
     };
+    if let Some(mut turn) = turn {
+        turn.add(path, args, &outcome);
+    }
     state.log.add(path, args, &outcome);
     if outcome.dropped { None } else { answer }
 }
