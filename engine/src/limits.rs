@@ -21,7 +21,7 @@ pub const RULE_NESTING: usize = 1000;
 /// A text that a rule makes, in bytes.
 pub const RULE_TEXT_BYTES: usize = 1 << 20;
 
-/// The combinations of different element rights in an area that a limited user changes or copies.
+/// The combinations of different element rights in an area that a limited user changes or filters.
 pub const RIGHTS_PER_AREA: usize = 1_000_000;
 
 /// The levels of expressions and cells that refer to one another, in one read. A running total
@@ -45,9 +45,6 @@ pub const CELLS_PER_COPY: usize = 10_000_000;
 
 /// The cells that one goal seek may move.
 pub const CELLS_PER_GOAL_SEEK: usize = 1_000_000;
-
-/// The cells, filled or not, whose rights one filter may look up for a user with limits.
-pub const RIGHTS_PER_FILTER: usize = 20_000_000;
 
 /// The members on one axis of a view, and the filled cells of a view.
 pub const ROWS_PER_VIEW: usize = 1_000_000;

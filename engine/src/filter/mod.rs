@@ -11,7 +11,7 @@ pub use summary::Measure;
 
 use crate::space::ascending;
 use crate::{Area, Cell, CellKind, Condition, Export, Model, Right, Rights};
-use summary::{Others, Summary};
+use summary::{Counts, Summary};
 
 /// Which elements to keep, by the values of their cells.
 #[derive(Clone, Debug)]
@@ -78,12 +78,14 @@ impl Model {
             }
         })?;
 
-        let candidates = std::mem::take(&mut area[place]);
-        let (mut others, mut passed) = (Others::new(space, area, place, &cell_rights), Vec::new());
-        for id in candidates {
-            let summary = summaries.remove(&id).unwrap_or_default();
-            let counts = others.count(id, summary.enough(filter.measure))?;
-            passed.extend(summary.verdict(counts, filter).map(|value| (id, value)));
+        let numeric = reader.filter_area(&area, |kind| kind != CellKind::Text);
+        let all = cell_rights.count_readable(&area, place)?;
+        let (numeric, mut passed) = (cell_rights.count_readable(&numeric, place)?, Vec::new());
+        for id in &area[place] {
+            let [all, numeric] = [&all, &numeric].map(|of| of.get(id).copied().unwrap_or(0.0));
+            let summary = summaries.remove(id).unwrap_or_default();
+            let value = summary.verdict(Counts { numeric, text: all - numeric }, filter);
+            passed.extend(value.map(|value| (*id, value)));
         }
         Ok(filter.ranking.keep(passed))
     }

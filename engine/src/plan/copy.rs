@@ -1,13 +1,13 @@
 //! Copying one cell onto another, with everything under them.
 
-use foldhash::{HashMap, HashMapExt};
 use palomino_protocol::{ElementId, ErrorCode, Result};
 
 use super::pairing::{Links, check_size, follow};
+use super::splashes::Splashes;
 use super::{Planner, each_number, number};
-use crate::space::{area_size, contains};
-use crate::write::{Block, Region};
-use crate::{Area, CellKind, Cube, Demand, Path, Right, Writes};
+use crate::space::contains;
+use crate::write::Block;
+use crate::{Area, CellKind, Demand, Right, Writes};
 
 /// A copy from one cell to another. The target is emptied and refilled.
 #[derive(Clone, Debug, Default)]
@@ -23,9 +23,6 @@ pub struct CellCopy {
     /// Cells that must not change, with all the base cells under them.
     pub locked: Vec<Vec<ElementId>>,
 }
-
-/// The totals within a target that take their value by splashing, in the order of their sources.
-type Splashes = Vec<(Path, f64)>;
 
 impl Planner<'_> {
     /// The writes that make a copy.
@@ -74,51 +71,5 @@ impl Planner<'_> {
             _ => self.splash(&splashes, &links, &spared, &mut writes)?,
         }
         Ok(writes)
-    }
-
-    /// Adds the base cells that splashing gives. Each total is splashed in a cube of its own, since
-    /// finding its cells in the real one, total after total, would cost far more than there are cells.
-    fn splash(
-        &self,
-        splashes: &Splashes,
-        links: &[Links],
-        spared: &[Block],
-        writes: &mut Writes,
-    ) -> Result<()> {
-        let space = self.space();
-        let places = links.iter().zip(space.dimensions());
-        let upwards: Vec<_> = places.map(|(links, dimension)| links.upwards(dimension)).collect();
-        let mut olds = HashMap::with_capacity(splashes.len());
-        olds.extend(splashes.iter().map(|(path, _)| (&path[..], Writes::default())));
-        let mut gathered = 0;
-        each_number(&self.stored, upwards.iter().map(Links::starts).collect(), |path, value| {
-            follow(&upwards, path, |total| {
-                olds.get_mut(total).into_iter().for_each(|olds| olds.push(path, value));
-                gathered += 1;
-                check_size(gathered)
-            })
-        })?;
-        for (total, value) in splashes {
-            let olds = olds.remove(&total[..]).unwrap_or_default();
-            let region = Region::new(Block(space.leaves(total)), spared)?;
-            if region.free.is_empty() {
-                continue;
-            }
-            let free: Vec<_> = region.free.iter().map(Block::ids).collect();
-            if olds.values.is_empty() {
-                check_size(writes.values.len().saturating_add(area_size(&free[0])))?;
-            }
-            let mut scratch = Cube::new(0, "", self.cube.kind(), self.cube.dimensions());
-            scratch.change(space, &olds.into())?;
-            let splash = Writes { locked: writes.locked.clone(), ..Writes::one(total, *value) };
-            scratch.change(space, &splash.into())?;
-            check_size(writes.values.len() + scratch.filled_cells())?;
-            scratch.each_stored(|path, value| {
-                if region.locked.is_empty() || free.iter().any(|ids| contains(ids, path)) {
-                    writes.push(path, value);
-                }
-            });
-        }
-        Ok(())
     }
 }

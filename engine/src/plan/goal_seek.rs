@@ -81,7 +81,7 @@ impl Planner<'_> {
         if movable.is_none() {
             self.shift_block(&moves, gain, &mut writes)?;
         }
-        Ok(writes)
+        self.with_totals_splashed(writes)
     }
 
     /// Moves each combination by the product of its elements' moves, which keeps every line's sum.

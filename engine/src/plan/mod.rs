@@ -7,6 +7,7 @@ mod copy;
 mod goal_seek;
 mod pairing;
 mod predict;
+mod splashes;
 
 use std::ops::ControlFlow;
 

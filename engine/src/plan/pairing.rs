@@ -52,7 +52,7 @@ impl Links {
         }
     }
 
-    fn of(pairs: impl Iterator<Item = (ElementId, ElementId)>) -> Self {
+    pub fn of(pairs: impl Iterator<Item = (ElementId, ElementId)>) -> Self {
         let mut pairs: Vec<_> = pairs.collect();
         pairs.sort_unstable();
         let runs = pairs.chunk_by(|one, other| one.0 == other.0);

@@ -146,7 +146,7 @@ impl Reader<'_> {
         Ok(progress)
     }
 
-    pub(super) fn filter_area(&self, area: &Area, keep: impl Fn(CellKind) -> bool) -> Area {
+    pub(crate) fn filter_area(&self, area: &Area, keep: impl Fn(CellKind) -> bool) -> Area {
         let lists = self.space.dimensions().iter().zip(area).map(|(dimension, ids)| {
             ids.iter()
                 .copied()

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use foldhash::{HashMap, HashSet};
 use palomino_protocol::{ElementId, ErrorCode, Result};
 use smallvec::SmallVec;
 
@@ -69,11 +70,61 @@ impl CellRights<'_> {
         if area_size(area) <= FEW_CELLS {
             return each_path(area, check);
         }
-        for group in &self.groups {
-            let limited = group.cells.into_iter().flat_map(|cells| row(cells, group.id));
-            let paths = limited.map(|(path, _)| &path[1..]);
-            paths.filter(|path| contains(area, path)).try_for_each(check)?;
+        self.limited_cells(area).try_for_each(check)?;
+        // Each cell of a part that fails needs a limit of its own to pass, so this ends soon.
+        self.each_part(
+            area,
+            demand,
+            |part, meets| if meets { Ok(()) } else { each_path(part, check) },
+        )
+    }
+
+    /// For each element at one place of an ascending area, how many of its cells may be read.
+    pub(crate) fn count_readable(
+        &self,
+        area: &Area,
+        place: usize,
+    ) -> Result<HashMap<ElementId, f64>> {
+        let (mut counts, demand) = (HashMap::default(), Right::Read.into());
+        self.each_part(area, demand, |part, meets| {
+            if meets {
+                let others = part.iter().enumerate().filter(|&(at, _)| at != place);
+                let each: f64 = others.map(|(_, ids)| ids.len() as f64).product();
+                part[place].iter().for_each(|&id| *counts.entry(id).or_default() += each);
+            }
+            Ok(())
+        })?;
+        if !self.reads_all() {
+            for path in self.limited_cells(area).collect::<HashSet<_>>() {
+                let counted = self.meets_by_elements(path, demand);
+                *counts.entry(path[place]).or_default() +=
+                    f64::from(self.meets(path, demand)) - f64::from(counted);
+            }
         }
+        Ok(counts)
+    }
+
+    /// The cells of an ascending area that have a limit of their own, once for each such group.
+    fn limited_cells(
+        &self,
+        area: &[impl AsRef<[ElementId]>],
+    ) -> impl Iterator<Item = &[ElementId]> {
+        let rows = self.groups.iter().filter_map(|group| Some(row(group.cells?, group.id)));
+        rows.flatten().map(|(path, _)| &path[1..]).filter(|path| contains(area, path))
+    }
+
+    fn meets_by_elements(&self, path: &[ElementId], demand: Demand) -> bool {
+        self.everywhere >= demand.right()
+            || self.groups.iter().any(|group| group.meets_by_elements(path, demand))
+    }
+
+    /// Cuts an area into parts with uniform limits on elements, and tells whether each meets a demand.
+    fn each_part(
+        &self,
+        area: &[impl AsRef<[ElementId]>],
+        demand: Demand,
+        mut visit: impl FnMut(&[&[ElementId]], bool) -> Result<()>,
+    ) -> Result<()> {
         let classes: Vec<_> =
             area.iter().enumerate().map(|(place, ids)| self.classes(place, ids.as_ref())).collect();
         let choices: Area = classes.iter().map(|of| (0..of.len() as u32).collect()).collect();
@@ -84,13 +135,9 @@ impl CellRights<'_> {
         }
         each_path(&choices, |choice| {
             let part: Vec<_> =
-                classes.iter().zip(choice).map(|(of, &at)| &of[at as usize]).collect();
+                classes.iter().zip(choice).map(|(of, &at)| &of[at as usize][..]).collect();
             let sample: Vec<_> = part.iter().map(|ids| ids[0]).collect();
-            if self.groups.iter().any(|group| group.meets_by_elements(&sample, demand)) {
-                return Ok(());
-            }
-            // Each cell needs a limit of its own to pass, so this ends when those run out.
-            each_path(&part, check)
+            visit(&part, self.meets_by_elements(&sample, demand))
         })
     }
 
@@ -98,6 +145,9 @@ impl CellRights<'_> {
     fn classes(&self, place: usize, ids: &[ElementId]) -> Vec<Vec<ElementId>> {
         let limits = self.groups.iter().flat_map(|group| &group.elements);
         let limits: Vec<_> = limits.filter(|&&(at, _)| at == place).collect();
+        if limits.is_empty() && !ids.is_empty() {
+            return vec![ids.to_vec()];
+        }
         let mut classes = BTreeMap::<SmallVec<[Option<Right>; 8]>, Vec<ElementId>>::new();
         for &id in ids {
             classes.entry(limits.iter().map(|(_, of)| of.get(id)).collect()).or_default().push(id);

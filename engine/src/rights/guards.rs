@@ -182,7 +182,8 @@ impl Rights<'_> {
     /// Refuses a user whose roles do not allow this on any cell of a cube.
     pub fn check_cells(&self, database: &Database, cube: &Cube, needed: Right) -> Result<()> {
         if needed <= Right::Read {
-            return Ok(());
+            self.check(RightObject::Cube, Right::Read, Some(database))?;
+            return self.check_cube_access(database, cube);
         }
         match Purpose::of(database, cube) {
             Purpose::Data => self.check(RightObject::CellData, needed, None),

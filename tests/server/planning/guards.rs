@@ -127,3 +127,29 @@ fn a_huge_sparse_cube_is_copied_and_filtered_by_its_filled_cells() {
     let query = "name_cube=Big&name_dimension=Y&area=0:1,*,*,*,*,*&mode=2";
     assert_eq!(passed(&mut session, query), "u=2 v=3");
 }
+
+#[test]
+fn a_goal_seek_over_many_totals_keeps_every_line() {
+    let mut session = Session::new();
+    let list =
+        |name: &dyn Fn(u32) -> String, between| (0..80).map(name).collect::<Vec<_>>().join(between);
+    let totals = list(&|nth| format!("t{nth}"), ",");
+    session.run(&[
+        &format!(
+            "/element/create_bulk?type=1&name_elements={}",
+            list(&|n| format!("p{n},q{n}"), ",")
+        ),
+        &format!(
+            "/element/create_bulk?type=4&name_elements={totals}&name_children={}",
+            list(&|n| format!("p{n},q{n}"), ":")
+        ),
+        &format!("/element/create?new_name=all&type=4&name_children={totals}"),
+        "/element/create?name_dimension=Y&new_name=uv&type=4&name_children=u,v",
+        "/cell/replace?name_path=all,u&value=2&splash=3",
+        "/cell/replace_bulk?name_paths=p1,u:q1,u&values=1:3",
+        "/cell/goalseek?name_path=t0,u&value=162",
+    ]);
+    let cells = "name_paths=p0,u:p1,u:q1,u:t79,u:t0,v:p1,v:all,u";
+    let wanted = "1;1;81; 1;1;0.5; 1;1;1.5; 1;1;2; 1;1;-158; 1;1;1; 1;1;320;";
+    assert_eq!(session.rows(&format!("/cell/values?{cells}")), wanted);
+}
