@@ -27,7 +27,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
-//! The feature `clap` makes the loaders' options `clap::Args`.
+//! The feature `clap` makes the loaders' options `clap::Args`; `sql` adds the database drivers.
 
 mod attributes;
 mod builder;
@@ -69,6 +69,10 @@ pub use palomino_table as table;
 pub use planning::{CopyOptions, Lock, Sharing};
 pub use reply::Reply;
 pub use rule::Rule;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/client.md")]
+struct Manual;
 
 /// The result of a scoped thread; its panic becomes the caller's.
 fn join<T>(thread: std::thread::ScopedJoinHandle<'_, T>) -> T {
