@@ -1,11 +1,11 @@
 //! Reading and writing cells.
 
-use palomino_protocol::{ElementId, ErrorCode, MalformedRow, Row, SplashMode, Value, name};
+use palomino_protocol::{ElementId, ErrorCode, MalformedRow, Query, Row, SplashMode, Value, name};
 
 use crate::cube::is_void;
 use crate::error::refuse;
 use crate::wire::{self, Content};
-use crate::{Area, Cube, Result};
+use crate::{Area, Cube, Reply, Result};
 
 /// Half of what Palo answers in one call.
 pub(crate) const CELLS_PER_READ: usize = 10_000;
@@ -102,7 +102,7 @@ impl Cube {
         self.client().call("/cell/replace_bulk", &form, repeatable).map(drop)
     }
 
-    /// Hands each cell to `visit`, in ascending order of ids, fetching a block at a time.
+    /// Hands each cell to `visit`, in ascending order of ids, while the next block is fetched.
     pub fn export(
         &self,
         options: &ExportOptions,
@@ -120,23 +120,22 @@ impl Cube {
             Some(area) => query = wire::with_area(query, area),
             None => {}
         }
-        let mut path: Vec<ElementId> = Vec::new();
-        loop {
-            let after =
-                if path.is_empty() { query.clone() } else { query.clone().ids("path", &path) };
-            let reply = self.client().request_repeatable("/cell/export", &after)?;
-            let (mut rows, mut count) = (reply.rows().peekable(), 0);
-            // The last row tells the progress.
-            while let Some(mut row) = rows.next().filter(|_| rows.peek().is_some()) {
-                let cell = Cell::read(&mut row)?;
-                read_path(&mut row, &mut path)?;
-                visit(&path, cell)?;
-                count += 1;
-            }
-            if count < block_size {
-                return Ok(());
-            }
+        let width = self.dimension_ids.len().max(1);
+        let fetch = |query: &Query| {
+            Block::read(&self.client().request_repeatable("/cell/export", query)?, width)
+        };
+        let mut next = Some(fetch(&query)?);
+        while let Some(Block { paths, cells }) = next {
+            next = std::thread::scope(|scope| {
+                let last =
+                    paths.rchunks(width).next().filter(|_| cells.len() >= block_size as usize);
+                let coming =
+                    last.map(|last| scope.spawn(|| fetch(&query.clone().ids("path", last))));
+                paths.chunks(width).zip(cells).try_for_each(|(path, cell)| visit(path, cell))?;
+                coming.map(crate::join).transpose()
+            })?;
         }
+        Ok(())
     }
 
     /// Reads what is stored in cells, whatever rules compute for them.
@@ -173,12 +172,26 @@ impl Cube {
     }
 }
 
-fn read_path(row: &mut Row<'_>, path: &mut Vec<ElementId>) -> Result<(), MalformedRow> {
-    let field = row.next().unwrap_or_default();
-    path.clear();
-    for id in field.as_bytes().split(|&byte| byte == b',') {
-        let id = palomino_protocol::number::parse_id(id);
-        path.push(id.ok_or_else(|| MalformedRow::new("a path", field))?);
+/// The cells of one reply to an export.
+#[derive(Default)]
+struct Block {
+    paths: Vec<ElementId>,
+    cells: Vec<Cell>,
+}
+
+impl Block {
+    fn read(reply: &Reply, width: usize) -> Result<Self> {
+        let (mut block, mut rows) = (Self::default(), reply.rows().peekable());
+        // The last row tells the progress.
+        while let Some(mut row) = rows.next().filter(|_| rows.peek().is_some()) {
+            block.cells.push(Cell::read(&mut row)?);
+            let path = row.next().unwrap_or_default();
+            let ids = path.as_bytes().split(|&byte| byte == b',');
+            block.paths.extend(ids.map_while(palomino_protocol::number::parse_id));
+            if block.paths.len() != block.cells.len() * width {
+                return Err(MalformedRow::new("a path", path).into());
+            }
+        }
+        Ok(block)
     }
-    Ok(())
 }

@@ -1,10 +1,10 @@
 //! Dimensions and cubes as the rows that the loaders read.
 
-use palomino_protocol::ElementId;
+use palomino_protocol::{ElementId, ElementType};
 
 use crate::cells::CELLS_PER_READ;
 use crate::error::refuse;
-use crate::{Area, Cell, Cube, Dimension, Elements, ExportOptions, Result};
+use crate::{Area, Cell, Cube, Dimension, Element, Elements, ExportOptions, Result};
 
 /// The first columns of an exported dimension. One for each attribute follows.
 pub(crate) const DIMENSION_COLUMNS: [&str; 5] = ["parent", "child", "factor", "type", "position"];
@@ -65,7 +65,7 @@ impl<W: std::io::Write> RowSink for palomino_table::Writer<W> {
                 Field::Flag(flag) => self.field(if flag { "true" } else { "false" })?,
                 Field::Numeral(text) | Field::Text(text) => self.field(text)?,
                 Field::Number(number) => {
-                    let mut buffer = ryu::Buffer::new();
+                    let mut buffer = zmij::Buffer::new();
                     let text = buffer.format(number);
                     self.field(text.strip_suffix(".0").unwrap_or(text))?;
                 }
@@ -88,7 +88,8 @@ pub(crate) fn put(sink: &mut dyn RowSink, fields: &[Field<'_>]) -> Result<()> {
 /// [`load_dimension`](crate::load_dimension) rebuilds the dimension from it with no option.
 pub fn export_dimension(dimension: &Dimension, sink: &mut dyn RowSink) -> Result<()> {
     let (elements, attributes) = (dimension.elements()?, dimension.attributes()?);
-    let header = DIMENSION_COLUMNS.into_iter().chain(attributes.names.names());
+    let headers: Vec<String> = attributes.names.iter().map(attribute_header).collect();
+    let header = DIMENSION_COLUMNS.into_iter().chain(headers.iter().map(String::as_str));
     put(sink, &header.map(Field::Text).collect::<Vec<_>>())?;
     for branch in elements.tree(elements.roots()) {
         let element = branch.element;
@@ -103,6 +104,25 @@ pub fn export_dimension(dimension: &Dimension, sink: &mut dyn RowSink) -> Result
         put(sink, &fields)?;
     }
     Ok(())
+}
+
+/// An attribute's name, with its type after a colon unless it is plainly a text.
+fn attribute_header(attribute: &Element) -> String {
+    let name = &attribute.name;
+    match attribute.kind {
+        ElementType::Numeric => format!("{name}:numeric"),
+        _ if attribute_of_header(name).0 != name => format!("{name}:text"),
+        _ => name.clone(),
+    }
+}
+
+/// The name and type of the attribute in a column of an exported dimension.
+pub(crate) fn attribute_of_header(header: &str) -> (&str, ElementType) {
+    match header.rsplit_once(':') {
+        Some((name, "numeric")) => (name, ElementType::Numeric),
+        Some((name, "text")) => (name, ElementType::Text),
+        _ => (header, ElementType::Text),
+    }
 }
 
 /// Writes a row for each cell: its elements' names, then its value. `elements` are the cube's,

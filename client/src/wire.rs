@@ -10,8 +10,10 @@ pub(crate) fn write_number(out: &mut Vec<u8>, number: f64) {
     let whole = number as i64;
     if whole as f64 == number && whole != i64::MAX {
         out.extend_from_slice(itoa::Buffer::new().format(whole).as_bytes());
+    } else if number.abs() < 1e16 {
+        out.extend_from_slice(zmij::Buffer::new().format(number).as_bytes());
     } else {
-        out.extend_from_slice(ryu::Buffer::new().format(number).as_bytes());
+        out.extend_from_slice(format!("{number:e}").as_bytes());
     }
 }
 
@@ -63,7 +65,15 @@ pub(crate) fn bulk_form<'a>(
 mod tests {
     #[test]
     fn numbers_travel_exactly_and_without_a_plus() {
-        for number in [0.1 + 0.2, -7.0, 1e21, 1e300, 9.223_372_036_854_776e18, 5e-324] {
+        for number in [
+            0.1 + 0.2,
+            -7.0,
+            4_503_599_627_370_495.5,
+            1e21,
+            1e300,
+            9.223_372_036_854_776e18,
+            5e-324,
+        ] {
             let mut out = Vec::new();
             super::write_number(&mut out, number);
             assert!(!out.contains(&b'+'));

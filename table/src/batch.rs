@@ -1,6 +1,7 @@
 //! A block of rows over one string, which is how every kind of source hands its rows over.
 
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 use std::fmt::{Display, Write};
 use std::ops::Range;
 
@@ -12,12 +13,16 @@ const FULL_BYTES: usize = 1 << 18;
 #[derive(Clone, Default)]
 pub(crate) struct Batch {
     pub text: String,
+    /// The length of the text that [`lay_over`](Self::lay_over) has yet to put before it.
+    lead: usize,
     fields: Vec<Field>,
     rows: Vec<Record>,
     /// The first field of the row that is being built.
     open: usize,
     /// What the source held where a field reads otherwise, by ascending field.
     originals: Vec<(usize, String)>,
+    /// Why rows must be refused, by their first field.
+    problems: BTreeMap<u32, Box<str>>,
     /// The same rows while they still held their keys.
     pub before_lookups: Option<Box<Batch>>,
 }
@@ -40,7 +45,6 @@ impl Field {
 struct Record {
     line: u64,
     fields: Range<u32>,
-    problem: Option<Box<str>>,
 }
 
 /// A text without the padding around it, and with accents joined to their letters.
@@ -58,10 +62,19 @@ pub(crate) fn has_loose_accents(text: &str) -> bool {
 
 /// Building.
 impl Batch {
-    /// A batch whose fields will mostly be parts of `text`, with room for as many as `like` has.
-    pub fn over(text: String, (rows, fields): (usize, usize)) -> Self {
+    /// A batch whose fields will mostly be parts of `text`, with room for these rows and fields.
+    pub fn for_text(text: &str, (rows, fields): (usize, usize)) -> Self {
         let (rows, fields) = (Vec::with_capacity(rows), Vec::with_capacity(fields));
-        Self { text, fields, rows, ..Self::default() }
+        Self { lead: text.len(), fields, rows, ..Self::default() }
+    }
+
+    /// Takes the text that the batch was built for. Only now can it be read.
+    pub fn lay_over(&mut self, text: String) {
+        (self.text, self.lead) = (text + &self.text, 0);
+    }
+
+    fn end(&self) -> usize {
+        self.lead + self.text.len()
     }
 
     /// Adds a field that is a clean part of the batch's text.
@@ -80,17 +93,17 @@ impl Batch {
         if cleaned != text {
             self.originals.push((self.fields.len(), text.to_owned()));
         }
-        let start = self.text.len();
+        let start = self.end();
         self.text.push_str(&cleaned);
-        self.push_span(start..self.text.len());
+        self.push_span(start..self.end());
     }
 
     /// Adds a field that is clean as it prints.
     pub fn push_value(&mut self, value: impl Display, is_number: bool) {
-        let start = self.text.len() as u32;
+        let start = self.end() as u32;
         // Writing to a string cannot fail.
         let _ = write!(self.text, "{value}");
-        self.fields.push(Field { start, end: self.text.len() as u32, is_number });
+        self.fields.push(Field { start, end: self.end() as u32, is_number });
     }
 
     /// The number of fields in the row that is being built.
@@ -105,7 +118,7 @@ impl Batch {
             return self.abandon_row();
         }
         let fields = self.open as u32..self.fields.len() as u32;
-        self.rows.push(Record { line, fields, problem: None });
+        self.rows.push(Record { line, fields });
         self.open = self.fields.len();
     }
 
@@ -146,7 +159,7 @@ impl Batch {
 
     #[inline]
     pub fn problem(&self, row: usize) -> Option<&str> {
-        self.rows[row].problem.as_deref()
+        self.problems.get(&self.rows[row].fields.start).map(|problem| &**problem)
     }
 
     #[inline]
@@ -197,7 +210,7 @@ impl Batch {
     }
 
     pub fn refuse(&mut self, row: usize, problem: &str) {
-        self.rows[row].problem.get_or_insert_with(|| problem.into());
+        self.problems.entry(self.rows[row].fields.start).or_insert_with(|| problem.into());
     }
 
     /// Gives a field that the row has another, clean text.

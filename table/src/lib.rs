@@ -32,6 +32,7 @@ mod header;
 mod number;
 mod options;
 mod row;
+mod saved;
 mod source;
 #[cfg_attr(not(feature = "sql"), path = "no_sql.rs")]
 mod sql;
@@ -41,7 +42,8 @@ mod writer;
 pub use error::{Error, Result};
 pub use jiff::civil::Date;
 pub use options::{DateOrder, Decimal, Hints, Options};
-pub use row::{Row, SavedRow};
+pub use row::Row;
+pub use saved::{SavedRow, SavedRows};
 pub use source::{Progress, Source};
 pub use table::Table;
 pub use writer::Writer;

@@ -3,35 +3,12 @@ use std::sync::Arc;
 use crate::batch::{Batch, Field};
 use crate::convention::{Convention, Readings, Spelling};
 use crate::table::Layout;
-use crate::{Date, Error, Result, Table, number};
+use crate::{Date, Error, Result, SavedRow, Table, number};
 
 /// A batch, with the layout of the table that it came from.
 pub(crate) struct Block {
     pub batch: Batch,
     pub layout: Arc<Layout>,
-}
-
-impl Block {
-    fn to_vec(&self, row: usize) -> Vec<String> {
-        let batch = self.batch.before_lookups.as_deref().unwrap_or(&self.batch);
-        let field = |column| {
-            let text = batch.get(row, column);
-            let is_as_read = text == self.batch.get(row, column) && !batch.is_number(row, column);
-            let respelt =
-                || self.respell::<f64>(text, column).or_else(|| self.respell::<Date>(text, column));
-            let respelt = is_as_read.then(respelt).flatten();
-            respelt.unwrap_or_else(|| batch.original(row, column).to_owned())
-        };
-        (0..batch.width(row).max(self.layout.columns.len())).map(field).collect()
-    }
-
-    fn respell<T: Spelling>(&self, text: &str, column: usize) -> Option<String> {
-        let settled =
-            Some(self.layout.convention::<T>(column).get()).filter(|set| set.is_power_of_two())?;
-        let readings = T::readings(text);
-        let (convention, value) = readings.under(settled).next()?;
-        readings.conflict(T::ALL).then(|| value.respell(convention))
-    }
 }
 
 /// One row, borrowed from its table. A column past the row's end reads as empty.
@@ -178,32 +155,5 @@ impl<'a> Row<'a> {
         let (name, value) = (self.table.name().to_owned(), self.get(column).to_owned());
         let column = self.column_name(column);
         Error::Ambiguous { name, line: self.line(), column, value, reason, option: T::SETTLE }
-    }
-}
-
-/// A row kept until it is known whether it goes to a reject file. It holds on to the block of
-/// rows that it was read with, so keep those of a commit, not those of a file.
-#[derive(Clone)]
-pub struct SavedRow {
-    block: Arc<Block>,
-    index: usize,
-}
-
-impl SavedRow {
-    /// As [`Row::line`].
-    pub fn line(&self) -> u64 {
-        self.block.batch.line(self.index)
-    }
-
-    /// As [`Row::get`].
-    pub fn get(&self, column: usize) -> &str {
-        self.block.batch.get(self.index, column)
-    }
-
-    /// The fields for a reject file, at least one for each column. A number or date that only
-    /// the rest of its column explained is spelt so that it reads the same alone, and a key that
-    /// was looked up is a key again.
-    pub fn to_vec(&self) -> Vec<String> {
-        self.block.to_vec(self.index)
     }
 }

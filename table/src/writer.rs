@@ -2,6 +2,24 @@ use std::io::{self, BufWriter, Write};
 
 use crate::batch::clean;
 
+/// Quoting every usual separator keeps readers from splitting at another one.
+const QUOTED: &[u8] = b",;|\t\"\r\n";
+
+/// For each byte, whether it is ASCII that calls for no quotes.
+const HARMLESS: [bool; 256] = {
+    let (mut harmless, mut at) = ([false; 256], 0);
+    while at < 128 {
+        harmless[at] = true;
+        at += 1;
+    }
+    at = 0;
+    while at < QUOTED.len() {
+        harmless[QUOTED[at] as usize] = false;
+        at += 1;
+    }
+    harmless
+};
+
 /// Writes comma-separated UTF-8 that a [`Table`](crate::Table) reads back unchanged.
 ///
 /// Text that a spreadsheet would run as a formula gets an apostrophe in front, which reading
@@ -24,14 +42,21 @@ impl<W: Write> Writer<W> {
     }
 
     /// Adds a field to the current row.
+    #[inline]
     pub fn field(&mut self, text: &str) -> io::Result<()> {
         if std::mem::replace(&mut self.in_row, true) {
             self.out.write_all(b",")?;
         }
+        if is_plain(text.as_bytes()) {
+            self.out.write_all(text.as_bytes())
+        } else {
+            self.dress(text)
+        }
+    }
+
+    fn dress(&mut self, text: &str) -> io::Result<()> {
         let guard = if needs_guard(text) { "'" } else { "" };
-        // Quoting every usual separator keeps readers from splitting at another one.
-        let special = |byte: u8| matches!(byte, b',' | b';' | b'|' | b'\t' | b'"' | b'\r' | b'\n');
-        if text.bytes().any(special) || clean(text) != text {
+        if text.bytes().any(|byte| QUOTED.contains(&byte)) || clean(text) != text {
             write!(self.out, "\"{guard}{}\"", text.replace('"', "\"\""))
         } else {
             self.out.write_all(guard.as_bytes())?;
@@ -49,6 +74,14 @@ impl<W: Write> Writer<W> {
     pub fn flush(&mut self) -> io::Result<()> {
         self.out.flush()
     }
+}
+
+/// Whether a field is sure to need neither quotes nor a guard.
+#[inline]
+fn is_plain(text: &[u8]) -> bool {
+    text.first().is_some_and(u8::is_ascii_alphanumeric)
+        && text.last().is_some_and(u8::is_ascii_graphic)
+        && text.iter().fold(true, |plain, &byte| plain & HARMLESS[usize::from(byte)])
 }
 
 /// Whether the text is a formula, or looks like one that is guarded already.

@@ -99,11 +99,12 @@ fn an_empty_list_sends_no_request() {
     let scratch = Scratch::new();
     let proxy = Proxy::start(&scratch.url, |_, _| Fate::Pass);
     let cube = scratch.through(&proxy, &scratch.sales());
+    cube.add_rule(&Rule::new("['Price'] = 2")).unwrap();
     cube.delete_rules(&[]).unwrap();
     cube.dimensions().unwrap()[0].delete_elements(&[]).unwrap();
     cube.clear_area(&vec![Some(Vec::new()), None]).unwrap();
     let sent = ["/rule/destroy", "/element/destroy_bulk", "/cube/clear"].map(|it| proxy.count(it));
-    assert_eq!(sent, [0, 0, 0]);
+    assert_eq!((sent, cube.rules().unwrap().len()), ([0, 0, 0], 1));
 }
 
 #[test]

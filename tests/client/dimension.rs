@@ -197,6 +197,7 @@ fn an_export_rebuilds_order_types_weights_and_attributes() {
     scratch.dimension("D", "x\nNote\n", &text).unwrap();
 
     let export = scratch.exported("D");
+    assert!(export.starts_with("parent,child,factor,type,position,Colour,Boss,Size:numeric\n"));
     assert!(export.contains("G,A,2,numeric,3,red,,1.5\n"), "{export}");
     scratch.dimension("Copy", &export, &Options::default()).unwrap();
     assert_eq!(scratch.exported("Copy"), export);

@@ -94,7 +94,13 @@ impl RowSink for Results {
             Printer::Json { out, keys: Some(keys), any_row } => {
                 out.write_all(if std::mem::replace(any_row, true) { b",\n{" } else { b"[\n{" })?;
                 for (at, (key, field)) in keys.iter().zip(fields).enumerate() {
-                    write!(out, "{}{key}:{}", if at == 0 { "" } else { "," }, json(field))?;
+                    for piece in [if at == 0 { "" } else { "," }, key, ":"] {
+                        out.write_all(piece.as_bytes())?;
+                    }
+                    match field {
+                        Field::Text(text) => serde_json::to_writer(&mut *out, text)?,
+                        other => serde_json::to_writer(&mut *out, &json(other))?,
+                    }
                 }
                 out.write_all(b"}")?;
             }

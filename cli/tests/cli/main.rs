@@ -2,6 +2,9 @@
 #![allow(clippy::unwrap_used, clippy::panic, reason = "these helpers serve tests")]
 
 mod commands;
+#[cfg(feature = "sql")]
+#[path = "../../../table/tests/table/databases.rs"]
+mod databases;
 mod files;
 mod jobs;
 mod long_loads;
@@ -13,3 +16,5 @@ mod scenarios;
 mod scratch;
 mod serve;
 mod shell;
+#[cfg(feature = "sql")]
+mod sql;

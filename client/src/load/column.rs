@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use palomino_table::{Date, Row, Table};
 
-use crate::Result;
+use crate::{Elements, Result};
 
 /// A period that a date lies in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -43,6 +43,17 @@ impl DatePart {
             Self::Month => format!("{}-{:02}", date.year(), date.month()),
             Self::Day => date.to_string(),
         }
+    }
+
+    /// The periods that are a calendar's leaves; days, unless their names say otherwise.
+    pub(super) fn of_leaves(calendar: &Elements) -> Self {
+        let shape = |name: &str| name.replace(|c: char| c.is_ascii_digit(), "0");
+        let leaves = || calendar.iter().filter(|element| element.children.is_empty());
+        let fits = |part: &Self| {
+            let model = shape(&part.of(Date::MAX));
+            leaves().any(|leaf| shape(&leaf.name) == model)
+        };
+        [Self::Day, Self::Month, Self::Quarter].into_iter().find(fits).unwrap_or(Self::Day)
     }
 
     /// What a dimension that was built otherwise may call the period.

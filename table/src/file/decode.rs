@@ -11,7 +11,7 @@ use super::split::ROW_LIMIT;
 use crate::feed::Feed;
 use crate::{Error, Result};
 
-const PIECE_BYTES: usize = 1 << 16;
+const PIECE_BYTES: usize = 1 << 17;
 /// The detector is slow, and has seen enough after this many lines that are not ASCII.
 const DETECTOR_LINES: usize = 200;
 

@@ -1,6 +1,7 @@
 //! Text to rows. A field is used where it lies, unless its quotes need `csv-core` to read them.
 
 use csv_core::ReadFieldResult;
+use wide::u8x16;
 
 use crate::batch::{Batch, clean, has_loose_accents};
 use crate::writer::needs_guard;
@@ -12,7 +13,8 @@ const OPEN_QUOTE: &str = "a quote opens here and is not closed";
 pub(super) struct Splitter {
     /// The line on which the next row starts.
     pub line: u64,
-    separator: u8,
+    /// What ends a field.
+    stops: [u8x16; 3],
     quoted: csv_core::Reader,
     /// The start of a row whose end has not arrived.
     pending: String,
@@ -52,7 +54,7 @@ impl Splitter {
         let separator = separator.unwrap_or(b'\n');
         Self {
             line: 1,
-            separator,
+            stops: [separator, b'\n', b'\r'].map(u8x16::splat),
             quoted: csv_core::ReaderBuilder::new().delimiter(separator).build(),
             pending: String::new(),
             after_return: false,
@@ -72,7 +74,7 @@ impl Splitter {
             text.insert_str(0, &self.pending);
         }
         let piece = Piece { text: &text, is_last, has_loose_accents: has_loose_accents(&text) };
-        let mut batch = Batch::over(text.clone(), self.last_shape);
+        let mut batch = Batch::for_text(&text, self.last_shape);
         let (mut at, mut fault) = (0, None);
         while at < text.len() {
             if std::mem::take(&mut self.after_return) && text.as_bytes()[at] == b'\n' {
@@ -95,6 +97,7 @@ impl Splitter {
             }
         }
         text.get(at..).unwrap_or("").clone_into(&mut self.pending);
+        batch.lay_over(text);
         let (rows, fields) = batch.shape();
         self.last_shape = (rows + rows / 16, fields + fields / 16);
         (batch, fault)
@@ -106,7 +109,7 @@ impl Splitter {
         let bytes = piece.text.as_bytes();
         let (mut at, mut lines) = (start, 1);
         loop {
-            let mut end = field_end(bytes, at, self.separator);
+            let mut end = field_end(bytes, at, &self.stops);
             if end == bytes.len() && !piece.is_last {
                 return Err(Stop::NeedsMore);
             }
@@ -190,21 +193,19 @@ impl Splitter {
 }
 
 /// The next separator or line end, or else the end of the text. Most fields are shorter than a
-/// call of `memchr` is worth, so eight bytes are tested at once in a register.
+/// call of `memchr` is worth, so sixteen bytes are tested at once in a register.
 #[inline]
-fn field_end(bytes: &[u8], mut at: usize, separator: u8) -> usize {
-    const ONES: u64 = u64::MAX / 0xFF;
-    let stops = [separator, b'\n', b'\r'];
-    while let Some(word) = bytes[at..].first_chunk().copied().map(u64::from_le_bytes) {
-        let zeros = |word: u64| word.wrapping_sub(ONES) & !word & (ONES << 7);
-        let hits =
-            stops.iter().fold(0, |hits, &stop| hits | zeros(word ^ (ONES * u64::from(stop))));
+fn field_end(bytes: &[u8], mut at: usize, stops: &[u8x16; 3]) -> usize {
+    while let Some(chunk) = bytes[at..].first_chunk().copied().map(u8x16::new) {
+        let [first, second, third] = *stops;
+        let hits = (chunk.cmp_eq(first) | chunk.cmp_eq(second) | chunk.cmp_eq(third)).move_mask();
         if hits != 0 {
-            return at + hits.trailing_zeros() as usize / 8;
+            return at + hits.trailing_zeros() as usize;
         }
-        at += 8;
+        at += 16;
     }
-    at + bytes[at..].iter().take_while(|byte| !stops.contains(byte)).count()
+    let goes_on = |byte: &&u8| stops.iter().all(|stop| stop.as_array_ref()[0] != **byte);
+    at + bytes[at..].iter().take_while(goes_on).count()
 }
 
 /// Takes off the apostrophe that keeps a spreadsheet from running a text.

@@ -1,5 +1,7 @@
 //! The crate as its users see it: sources in, rows out.
 
+#[cfg(feature = "sql")]
+mod databases;
 mod layout;
 mod samples;
 #[cfg(feature = "sql")]

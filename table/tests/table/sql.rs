@@ -1,9 +1,9 @@
-//! SQLite always; PostgreSQL and MySQL where `.ci/databases` or you have set their variables.
+//! Statements and look-ups, in each database that is at hand.
 #![allow(clippy::unwrap_used)]
 
+use std::path::Path;
 use std::sync::OnceLock;
 
-use mysql::prelude::Queryable;
 use palomino_table::{Hints, Options, Result, Source, Table};
 
 use crate::support::{assert_fails, numbers, rows, source};
@@ -26,26 +26,8 @@ INSERT INTO digits VALUES (0), (1), (2), (3), (4), (5), (6), (7), (8), (9)"#;
 /// The URL of each database that is at hand, filled with the test's tables.
 fn urls() -> &'static [String] {
     static URLS: OnceLock<Vec<String>> = OnceLock::new();
-    URLS.get_or_init(|| {
-        let path = format!("{}/staff.db", env!("CARGO_TARGET_TMPDIR"));
-        rusqlite::Connection::open(&path).unwrap().execute_batch(DATA).unwrap();
-        let mut urls = vec![format!("sqlite://{path}")];
-        let url = |variable| {
-            std::env::var(variable).inspect_err(|_| eprintln!("skipped: {variable} is not set"))
-        };
-        if let Ok(url) = url("PALOMINO_TEST_POSTGRES") {
-            postgres::Client::connect(&url, postgres::NoTls).unwrap().batch_execute(DATA).unwrap();
-            urls.push(url);
-        }
-        if let Ok(url) = url("PALOMINO_TEST_MYSQL") {
-            let options = mysql::OptsBuilder::from_opts(mysql::Opts::from_url(&url).unwrap());
-            let mut connection = mysql::Conn::new(options.prefer_socket(false)).unwrap();
-            connection.query_drop("SET sql_mode = 'ANSI_QUOTES'").unwrap();
-            DATA.split(';').for_each(|statement| connection.query_drop(statement).unwrap());
-            urls.push(url);
-        }
-        urls
-    })
+    let sqlite = Path::new(env!("CARGO_TARGET_TMPDIR")).join("staff.db");
+    URLS.get_or_init(|| crate::databases::fill(&sqlite, DATA))
 }
 
 fn options(job: &str) -> Options {
@@ -149,7 +131,7 @@ fn the_source_is_only_read() {
     }
     let absent = format!("{}/absent.db", env!("CARGO_TARGET_TMPDIR"));
     assert_fails(open(&format!("sqlite://{absent}"), "table = 'a'"), &["cannot connect"]);
-    assert!(!std::path::Path::new(&absent).exists());
+    assert!(!Path::new(&absent).exists());
 }
 
 #[test]

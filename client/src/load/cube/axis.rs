@@ -6,6 +6,7 @@ use palomino_protocol::name::{self, fold};
 use palomino_protocol::{ElementId, ElementType, number};
 use palomino_table::Row;
 
+use super::spellings::Spellings;
 use crate::error::refuse;
 use crate::load::column::Column;
 use crate::load::loss::AtStake;
@@ -46,7 +47,7 @@ pub(super) struct Axis<'a> {
     pub(super) default: Option<&'a Element>,
     pub(super) grows: bool,
     /// The fields seen so far, exactly as they were spelt.
-    spellings: HashMap<CompactString, Member>,
+    spellings: Spellings<Member>,
     aliases: HashMap<CompactString, Option<Member>>,
     suggestions: HashMap<String, Option<&'a str>>,
     parent: Option<&'a str>,
@@ -62,7 +63,7 @@ impl<'a> Axis<'a> {
             elements,
             default: None,
             grows: false,
-            spellings: HashMap::default(),
+            spellings: Spellings::default(),
             aliases: HashMap::default(),
             suggestions: HashMap::default(),
             parent: None,
@@ -123,7 +124,7 @@ impl<'a> Axis<'a> {
     /// The quick way, for a field that was seen before.
     #[inline]
     pub(super) fn recall(&self, field: &str) -> Option<Member> {
-        self.spellings.get(field).copied()
+        self.spellings.get(field)
     }
 
     pub(super) fn find_in(
@@ -140,7 +141,7 @@ impl<'a> Axis<'a> {
         if let Found::Member(member) = found
             && self.spellings.len() < self.elements.len() + self.new.len() + SPARE_SPELLINGS
         {
-            self.spellings.insert(row.get(column.index).into(), member);
+            self.spellings.insert(row.get(column.index), member);
         }
         Ok(found)
     }

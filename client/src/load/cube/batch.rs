@@ -1,11 +1,12 @@
 //! The rows of one commit, as cells.
 
 use palomino_protocol::ElementId;
-use palomino_table::SavedRow;
+use palomino_table::{SavedRow, SavedRows};
 
 use super::axis::Kind;
 use super::rejects::Reject;
-use crate::wire::Content;
+use crate::wire::{self, Content};
+use crate::{Cube, WriteOptions};
 
 /// One value for one cell.
 #[derive(Clone, Copy)]
@@ -25,10 +26,12 @@ pub(super) struct Batch {
     pub(super) width: usize,
     /// The number of slots in a row.
     pub(super) measures: usize,
-    pub(super) rows: Vec<SavedRow>,
+    pub(super) rows: SavedRows,
     pub(super) items: Vec<Item>,
     pub(super) paths: Vec<ElementId>,
     pub(super) texts: Vec<String>,
+    /// The request that writes all its items, if that is likely to be sent.
+    pub(super) whole_form: Option<Vec<u8>>,
     /// The rows rejected while reading, by their place.
     pub(super) rejects: Vec<(usize, Reject)>,
     pub(super) skipped: u64,
@@ -60,7 +63,18 @@ impl Batch {
     }
 
     pub(super) fn line_of(&self, item: usize) -> u64 {
-        self.rows[self.row_of(item)].line()
+        self.rows.get(self.row_of(item)).map_or(0, |row| row.line())
+    }
+
+    /// The request that writes these items.
+    pub(super) fn form(
+        &self,
+        cube: &Cube,
+        options: &WriteOptions,
+        items: impl Iterator<Item = usize> + Clone,
+    ) -> Vec<u8> {
+        let cells = items.map(|item| (self.path(item), self.content(item)));
+        wire::bulk_form(cube.query(), options, cells)
     }
 
     pub(super) fn slots(&self, items: &[usize]) -> Vec<u32> {

@@ -11,7 +11,7 @@ use super::locator::{Locator, Model};
 use super::rejects::{ERROR_COLUMN, RejectFile, check_distinct};
 use super::{CheckOptions, OnMissing, Summary};
 use crate::export::put;
-use crate::load::Observer;
+use crate::load::{DEFAULT_COMMIT_SIZE, Observer};
 use crate::{Cube, Error, Field, Result, RowSink};
 
 /// Passes on the rows whose names are all elements of the cube, and rejects the others.
@@ -69,9 +69,15 @@ pub fn check_cube(
             }
             let Some(row) = table.next_row()? else { return Ok(()) };
             summary.rows += 1;
+            if summary.rows.is_multiple_of(DEFAULT_COMMIT_SIZE as u64) {
+                observer.progress(&summary);
+            }
             let Some(reject) = locator.locate(&row)? else {
-                let fields = passed.iter().map(|&column| field(&locator, &row, column));
-                put(good, &fields.collect::<Result<Vec<_>>>()?)?;
+                let mut fields = Vec::with_capacity(passed.len());
+                for &column in &passed {
+                    fields.push(field(&locator, &row, column)?);
+                }
+                put(good, &fields)?;
                 summary.written += 1;
                 summary.defaulted += u64::from(!locator.defaulted.is_empty());
                 continue;
@@ -93,6 +99,7 @@ pub fn check_cube(
 }
 
 /// A field for the next step, in which a number no longer depends on its source's convention.
+#[inline]
 fn field<'a>(locator: &Locator<'a>, row: &Row<'a>, column: usize) -> Result<Field<'a>> {
     if let Some((_, default)) = locator.defaulted.iter().find(|it| it.0 == column) {
         return Ok(Field::Text(default));

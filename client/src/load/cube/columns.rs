@@ -153,13 +153,12 @@ impl Matcher<'_> {
         for axis in 0..self.feeds.len() {
             let name = self.dimensions[axis].dimension();
             let calendar = ["Time", "Calendar", "Period"].iter().any(|word| same(word, name));
-            let part = DatePart::named(name).or(calendar.then_some(DatePart::Day));
+            let leaves = || DatePart::of_leaves(&self.dimensions[axis]);
+            let part = DatePart::named(name).or_else(|| calendar.then(leaves));
             match &self.feeds[axis] {
                 Some(Feed::Column(column)) if *column == Column::plain(index) => {
-                    self.feed(
-                        axis,
-                        Feed::Column(Column { index, part: part.or(Some(DatePart::Day)) }),
-                    );
+                    let part = Some(part.unwrap_or_else(leaves));
+                    self.feed(axis, Feed::Column(Column { index, part }));
                 }
                 None if part.is_some() => self.feed(axis, Feed::Column(Column { index, part })),
                 _ => {}

@@ -92,7 +92,7 @@ impl<'a> Committer<'a> {
         }
         self.keep_pace(rows);
         let rejected = self.rejected_now() + batch.rejects.len() as u64;
-        let earlier_run = self.sender.ledger().refused;
+        let earlier_run = self.sender.ledger().refused();
         let allowed = self.options.allowed_rejects().saturating_sub(rejected);
         let sent = self.sender.send(batch, allowed.saturating_add(earlier_run));
         self.rejected_before += earlier_run;
@@ -152,7 +152,7 @@ impl<'a> Committer<'a> {
 
     /// Counts and reports the batch. Returns whether every value has its fate, and the last reject.
     fn account(&mut self, batch: &Batch) -> Result<(bool, Option<Reject>)> {
-        let fates = std::mem::take(&mut self.sender.ledger().fates);
+        let ledger = self.sender.ledger();
         let summary = &mut self.progress.summary;
         summary.rows += batch.rows.len() as u64;
         summary.skipped += batch.skipped;
@@ -165,29 +165,30 @@ impl<'a> Committer<'a> {
         let mut rejects: Vec<_> = whole_rows.collect();
         let (mut complete, mut written) = (true, Vec::with_capacity(batch.items.len()));
         for (at, item) in batch.items.iter().enumerate() {
-            match fates.get(item.slot as usize) {
+            match ledger.fates.get(item.slot as usize) {
                 Some(Fate::Written) => {
                     let is_total = item.kind == Kind::Total;
                     *(if is_total { &mut summary.splashed } else { &mut summary.written }) += 1;
                     written.push(batch.cell_hash(at));
                 }
-                Some(Fate::Refused(reason)) => {
+                Some(Fate::Refused) => {
+                    let reason = ledger.refusals.get(&item.slot).cloned().unwrap_or_default();
                     let measure = Some(item.slot as usize % batch.measures);
                     rejects.push((
                         batch.row_of(at),
                         measure,
-                        Reject::new(batch.line_of(at), &**reason),
+                        Reject::new(batch.line_of(at), reason),
                     ));
                 }
                 _ => complete = false,
             }
         }
-        self.sender.ledger().fates = fates;
+        drop(ledger);
         self.count_repeats(&written);
         rejects.sort_by_key(|(row, ..)| *row);
         for (row, measure, reject) in &rejects {
-            let mut fields =
-                self.rejects.as_ref().map(|_| batch.rows[*row].to_vec()).unwrap_or_default();
+            let kept = self.rejects.as_ref().and_then(|_| batch.rows.get(*row));
+            let mut fields = kept.map(|row| row.to_vec()).unwrap_or_default();
             // The row's other values are written, and must not be loaded again with this one.
             for (other, &column) in self.measure_columns.iter().enumerate() {
                 if let Some(field) =
@@ -211,6 +212,11 @@ impl<'a> Committer<'a> {
 
     fn count_repeats(&mut self, cells: &[u64]) {
         let summary = &mut self.progress.summary;
+        if self.seen.len() + cells.len() > self.seen.capacity() {
+            // Growing by doubling would cost more than all the look-ups.
+            let room = (self.seen.len() * 15).max(cells.len());
+            self.seen.reserve(room.min(TRACKED_CELLS - self.seen.len()));
+        }
         for &cell in cells {
             if self.seen.len() < TRACKED_CELLS {
                 summary.repeated += u64::from(!self.seen.insert(cell));

@@ -19,14 +19,14 @@ use crate::{Error, Result};
 const LARGEST_LOG: u64 = 4 << 20;
 const FIRST_BYTES: &[u8] = br#"{"palomino-checkpoint-1":"#;
 
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(super) enum Fate {
     #[default]
     Open,
     /// Fit for the action insert or update.
     Screened,
     Written,
-    Refused(Box<str>),
+    Refused,
 }
 
 /// The state between two batches.
@@ -79,8 +79,8 @@ pub(super) struct Ledger {
     /// The rows and digest of the batch that is under way.
     pub(super) batch: Option<(usize, u64)>,
     pub(super) fates: Vec<Fate>,
-    /// The values of the batch that are refused.
-    pub(super) refused: u64,
+    /// Why values of the batch are refused, by their slot.
+    pub(super) refusals: BTreeMap<u32, String>,
     /// The requests without an outcome, by their first slot.
     pub(super) in_doubt: BTreeMap<u32, (Vec<u32>, Attempt)>,
     log: Option<(PathBuf, File)>,
@@ -127,16 +127,22 @@ impl Ledger {
         Ok(())
     }
 
+    /// How many values of the batch are refused.
+    pub(super) fn refused(&self) -> u64 {
+        self.refusals.len() as u64
+    }
+
     fn apply(&mut self, entry: Entry) {
         match entry {
             Entry::Progress(progress) => (self.progress, self.batch) = (progress, None),
             Entry::Batch { rows, slots, digest } => {
-                (self.batch, self.refused) = (Some((rows, digest)), 0);
+                self.batch = Some((rows, digest));
+                self.refusals.clear();
                 self.fates.clear();
                 self.fates.resize(slots.min(1 << 24), Fate::Open);
             }
             Entry::Screened { slots, refused } => {
-                self.mark(&slots, &Fate::Screened);
+                self.mark(&slots, Fate::Screened);
                 for (slot, reason) in refused {
                     self.apply(Entry::Refused { slot, reason });
                 }
@@ -147,21 +153,21 @@ impl Ledger {
             }
             Entry::Outcome { first, written } => {
                 if let Some((slots, attempt)) = self.in_doubt.remove(&first).filter(|_| written) {
-                    self.mark(&slots, &Fate::Written);
+                    self.mark(&slots, Fate::Written);
                     self.progress.recent = attempt.witnesses;
                 }
             }
             Entry::Refused { slot, reason } => {
-                self.refused += 1;
-                self.mark(&[slot], &Fate::Refused(reason.into()));
+                self.refusals.insert(slot, reason);
+                self.mark(&[slot], Fate::Refused);
             }
         }
     }
 
-    fn mark(&mut self, slots: &[u32], fate: &Fate) {
+    fn mark(&mut self, slots: &[u32], fate: Fate) {
         for &slot in slots {
             if let Some(known) = self.fates.get_mut(slot as usize) {
-                known.clone_from(fate);
+                *known = fate;
             }
         }
     }

@@ -13,6 +13,7 @@ mod options;
 mod reader;
 mod rejects;
 mod sender;
+mod spellings;
 mod witness;
 
 use std::path::Path;
@@ -104,7 +105,7 @@ pub fn load_cube(
     };
     let measures = columns.measures.iter().map(|measure| measure.column).collect();
     let mut committer = Committer::new(sender, name, &headers, measures, options, observer)?;
-    run(&mut reader, &mut committer, interrupted)?;
+    run(&mut reader, &mut committer, interrupted, cube)?;
     committer.finish()
 }
 
@@ -112,6 +113,7 @@ fn run(
     reader: &mut Reader<'_>,
     committer: &mut Committer<'_>,
     mut first: Option<Batch>,
+    cube: &Cube,
 ) -> Result<()> {
     std::thread::scope(|scope| {
         let (batches, inbox) = mpsc::sync_channel::<Batch>(1);
@@ -120,6 +122,7 @@ fn run(
             while (first.is_some() || !reader.ended) && !commits.is_finished() {
                 let mut batch = first.take().unwrap_or_else(|| reader.read(None));
                 reader.create_elements(&mut batch)?;
+                reader.spell_out(&mut batch, cube);
                 if !batch.rows.is_empty() || batch.fatal.is_some() {
                     // If the committer is gone, it has the error to tell.
                     drop(batches.send(batch));

@@ -5,10 +5,10 @@ use std::path::PathBuf;
 
 use palomino_protocol::{ObjectType, SplashMode};
 
-use crate::Result;
 #[cfg(feature = "clap")]
 use crate::load::args::{object_type, splash_mode};
 use crate::load::{Pair, check_conflicts};
+use crate::{Result, WriteOptions};
 
 const MOST_CONNECTIONS: usize = 64;
 
@@ -159,6 +159,15 @@ impl LoadOptions {
 
     pub(super) fn on_missing(&self) -> Option<OnMissing> {
         self.check.on_missing.or((!self.create_under.is_empty()).then_some(OnMissing::Create))
+    }
+
+    pub(super) fn write(&self) -> WriteOptions {
+        WriteOptions {
+            splash: if self.action == Action::Delete { SplashMode::Default } else { self.splash },
+            add: self.add,
+            event_processor: self.event_processor,
+            locked: Vec::new(),
+        }
     }
 
     pub(super) fn connections(&self) -> usize {

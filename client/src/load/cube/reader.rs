@@ -11,8 +11,8 @@ use super::batch::{Batch, Item};
 use super::locator::Locator;
 use super::rejects::Reject;
 use super::{Action, LoadOptions, OnEmpty, OnMissing};
-use crate::Result;
 use crate::load::commit_size;
+use crate::{Cube, Result};
 
 /// How long a row from an open pipe waits for others to join its batch.
 const LINGER: Duration = Duration::from_millis(200);
@@ -70,7 +70,6 @@ impl<'a> Reader<'a> {
         let mut batch = Batch {
             width,
             measures,
-            rows: Vec::with_capacity(room),
             items: Vec::with_capacity(room),
             paths: Vec::with_capacity(room * width),
             ..Batch::default()
@@ -106,9 +105,17 @@ impl<'a> Reader<'a> {
                 batch.rejects.push((batch.rows.len(), reject));
             }
             absorb(self.digest.as_mut(), &row);
-            batch.rows.push(row.save());
+            batch.rows.push(&row);
         }
         Ok(())
+    }
+
+    /// Writes a batch's request now, so that it can go out as soon as the last one is answered.
+    pub(super) fn spell_out(&self, batch: &mut Batch, cube: &Cube) {
+        let options = self.cells.options;
+        if options.connections() == 1 {
+            batch.whole_form = Some(batch.form(cube, &options.write(), 0..batch.items.len()));
+        }
     }
 
     /// Creates the elements that a batch needs.

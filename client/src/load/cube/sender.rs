@@ -1,5 +1,6 @@
 //! Sending a batch: in requests that a real Palo gets right, each applied exactly once.
 
+use std::borrow::Cow;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use foldhash::{HashMap, HashSet};
@@ -10,7 +11,7 @@ use super::batch::Batch;
 use super::ledger::{Entry, Fate, Ledger};
 use super::witness::{self, Attempt};
 use super::{Action, LoadOptions};
-use crate::wire::{self, Content};
+use crate::wire::Content;
 use crate::{Cell, Cube, Elements, Error, Result, WriteOptions};
 
 /// The most values in a request that splashes, all of which are read first.
@@ -35,18 +36,8 @@ impl<'a> Sender<'a> {
         ledger: Ledger,
     ) -> Self {
         let forks = (1..options.connections()).map(|_| cube.fork());
-        let write = WriteOptions {
-            splash: if options.action == Action::Delete {
-                SplashMode::Default
-            } else {
-                options.splash
-            },
-            add: options.add,
-            event_processor: options.event_processor,
-            locked: Vec::new(),
-        };
         let lanes = std::iter::once(cube.clone()).chain(forks).collect();
-        Self { lanes, elements, options, write, ledger: ledger.into(), allowed: 0 }
+        Self { lanes, elements, options, write: options.write(), ledger: ledger.into(), allowed: 0 }
     }
 
     pub(super) fn ledger(&self) -> MutexGuard<'_, Ledger> {
@@ -88,7 +79,7 @@ impl<'a> Sender<'a> {
     }
 
     fn must_stop(&self) -> bool {
-        self.ledger().refused > self.allowed
+        self.ledger().refused() > self.allowed
     }
 
     fn screens(&self) -> bool {
@@ -136,7 +127,7 @@ impl<'a> Sender<'a> {
             };
             if let Some(reason) = reason {
                 refused.push((slot, reason.to_owned()));
-                if ledger.refused + refused.len() as u64 > self.allowed {
+                if ledger.refused() + refused.len() as u64 > self.allowed {
                     break;
                 }
                 continue;
@@ -188,8 +179,10 @@ impl<'a> Sender<'a> {
 
     /// Sends one request until it is known to be applied, or refused.
     fn deliver(&self, cube: &Cube, batch: &Batch, items: &[usize]) -> Result<()> {
-        let cells = items.iter().map(|&item| (batch.path(item), batch.content(item)));
-        let form = wire::bulk_form(cube.query(), &self.write, cells);
+        let form: Cow<'_, [u8]> = match &batch.whole_form {
+            Some(form) if items.len() == batch.items.len() => form.into(),
+            _ => batch.form(cube, &self.write, items.iter().copied()).into(),
+        };
         let (client, first) = (cube.client(), batch.items[items[0]].slot);
         let (mut backoff, mut renewals) = (client.backoff(), 0);
         loop {

@@ -6,7 +6,7 @@ use palomino_table::Table;
 use super::wanted::Traits;
 use super::{LeafType, Options, PerColumn};
 use crate::error::refuse;
-use crate::export::DIMENSION_COLUMNS;
+use crate::export::{DIMENSION_COLUMNS, attribute_of_header};
 use crate::load::column::{Column, header_of};
 use crate::nearest::listed;
 use crate::{Elements, Result};
@@ -133,7 +133,8 @@ impl Shape {
         if self.exported {
             for (column, name) in table.columns().iter().enumerate().skip(DIMENSION_COLUMNS.len()) {
                 if self.attributes.iter().all(|attribute| attribute.column != column) {
-                    let (name, kind) = (name.clone(), ElementType::Text);
+                    let (name, kind) = attribute_of_header(name);
+                    let name = name.to_owned();
                     self.attributes.push(AttributeColumn { name, kind, column, level: None });
                 }
             }
