@@ -37,7 +37,7 @@ pub fn call(
     respond: fn(Result<Reply>) -> Response<Full<Bytes>>,
 ) -> Option<Response<Full<Bytes>>> {
     let unlogged =
-        |path: &[u8]| respond(api::answer(shared, path, args, &head.headers, &|_| Ok(())));
+        |path: &[u8]| respond(api::answer(shared, path, args, &head.headers, &|_, _| Ok(())));
     match path.strip_prefix(b"/browser")? {
         b"/state" => Some(respond(state(shared, args))),
         b"/preview" => Some(unlogged(path)),
