@@ -101,6 +101,7 @@ fn https_trusts_only_the_named_authority() {
     let scratch = Scratch::new();
     let issued = rcgen::generate_simple_self_signed(["127.0.0.1".to_owned()]).unwrap();
     let key = rustls::pki_types::PrivatePkcs8KeyDer::from(issued.signing_key.serialize_der());
+    #[allow(deprecated, reason = "ring is the provider that the client is built with")]
     let config = rustls::ServerConfig::builder().with_no_client_auth();
     let config =
         Arc::new(config.with_single_cert(vec![issued.cert.der().clone()], key.into()).unwrap());
