@@ -3,6 +3,7 @@
 
 mod control;
 mod core_faults;
+mod endpoints;
 mod planning;
 mod rights;
 mod session;
