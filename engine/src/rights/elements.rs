@@ -13,9 +13,14 @@ pub(super) struct Limits<'a> {
     group: ElementId,
     cube: &'a Cube,
     elements: &'a Elements,
+    /// What a parent without a limit is worth beside those with one.
+    default: Right,
     /// For each id, its place in [`KNOWN`]; 0 until it is worked out.
     known: RefCell<Vec<u8>>,
 }
+
+/// The place in [`KNOWN`] of no limit.
+const UNLIMITED: u8 = 1;
 
 const KNOWN: [Option<Right>; 6] =
     [None, None, Some(Right::None), Some(Right::Read), Some(Right::Write), Some(Right::Delete)];
@@ -26,7 +31,8 @@ impl<'a> Limits<'a> {
         let (cube, elements) = (database.element_rights_cube(dimension)?, dimension.elements());
         row(cube, group).next()?;
         let known = RefCell::new(vec![0; elements.next_id() as usize]);
-        Some(Self { group, cube, elements, known })
+        let default = database.setting("DefaultRight").and_then(Right::from_letter);
+        Some(Self { group, cube, elements, default: default.unwrap_or(Right::Delete), known })
     }
 
     /// The element's own limit, or else the highest of its parents'.
@@ -51,7 +57,9 @@ impl<'a> Limits<'a> {
                     continue;
                 }
                 let inherited = parents.iter().map(|&parent| known[parent as usize]);
-                known[top as usize] = inherited.max().unwrap_or(1);
+                let worth = |&known: &u8| KNOWN[usize::from(known)].unwrap_or(self.default);
+                let highest = inherited.max_by_key(|known| (worth(known), *known));
+                known[top as usize] = highest.unwrap_or(UNLIMITED);
             }
             stack.pop();
         }
