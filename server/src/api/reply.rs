@@ -2,7 +2,7 @@
 
 use hyper::header::HeaderName;
 use palomino_engine::{Cube, Database, Dimension, Element, Model, Right, RightObject, Space};
-use palomino_protocol::{Result, RowWriter};
+use palomino_protocol::{ObjectType, Result, RowWriter};
 
 use super::Call;
 
@@ -99,7 +99,9 @@ impl Reply {
                 .integer(dimension.elements().len() as u32);
             self.rows.integer(extent.level).integer(extent.indent).integer(extent.depth);
             self.rows.integer(dimension.kind().number());
-            self.rows.optional(database.attribute_partner(dimension).map(Dimension::id));
+            let partner = database.attribute_partner(dimension);
+            let shown = partner.filter(|partner| partner.kind() != ObjectType::UserInfo);
+            self.rows.optional(shown.map(Dimension::id));
             self.rows.optional(database.attribute_cube(dimension).map(Cube::id));
             self.rows.optional(database.element_rights_cube(dimension).map(Cube::id));
             self.rows.integer(dimension.token());
