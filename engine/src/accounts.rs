@@ -1,6 +1,6 @@
 //! Who may log in.
 
-use palomino_protocol::{ElementId, ErrorCode, Result};
+use palomino_protocol::{CubeId, DatabaseId, ElementId, ErrorCode, Result};
 
 use crate::database::system;
 use crate::rights::password::{self, Cost};
@@ -42,6 +42,12 @@ impl Model {
     /// Whether a user still has one of the passwords that every Palo starts with.
     pub fn has_default_password(&self, user: UserId) -> bool {
         self.user_property(user, system::PASSWORD).is_some_and(password::is_default)
+    }
+
+    /// Whether a cell holds a user's password.
+    pub fn is_password(database: DatabaseId, cube: CubeId, path: &[ElementId]) -> bool {
+        (database, cube) == (Self::SYSTEM, system::USER_PROPERTIES)
+            && path.get(1) == Some(&system::PASSWORD)
     }
 
     fn user_property(&self, user: UserId, property: ElementId) -> Option<&str> {

@@ -1,6 +1,8 @@
 //! Saving, the data folder, and Palo's files.
 
+mod changes;
 mod folder;
+mod import;
 mod saving;
 
 use std::collections::BTreeMap;

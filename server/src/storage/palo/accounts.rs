@@ -2,14 +2,17 @@
 
 use std::collections::HashMap;
 
-use palomino_engine::{Change, DatabaseChange, ElementEdit, Model};
-use palomino_protocol::{DimensionId, ElementId, Result};
+use palomino_engine::{Change, DatabaseChange, ElementEdit, Model, stored_password};
+use palomino_protocol::{DimensionId, ElementId, Result, Value, password_digest};
 
 use super::structure::{Placement, Structure};
 
 /// The dimensions whose elements keep their ids.
 const LISTS: [&str; 4] = ["#_USER_", "#_GROUP_", "#_ROLE_", DATABASES];
 pub const DATABASES: &str = "#_DATABASE_";
+
+/// Comes before an MD5 digest in a password cell.
+const DIGEST: &str = "\t1\t";
 
 /// Stands for an object that our `System` does not have.
 pub const UNKNOWN: u32 = u32::MAX;
@@ -50,6 +53,16 @@ impl Structure {
         }
         Ok((placement, names))
     }
+}
+
+/// What to store for one of Palo's password cells, which hold plain text or a bare digest.
+pub fn hashed(password: &Value) -> Result<Value> {
+    let Value::Text(text) = password else { return Ok(password.clone()) };
+    if text.is_empty() || text.starts_with(DIGEST) {
+        return stored_password(text).map(|stored| stored.as_str().into());
+    }
+    // Only as a digest is a default password known for one.
+    hashed(&format!("{DIGEST}{}", password_digest(text.as_bytes())).as_str().into())
 }
 
 pub fn edit_system(dimension: DimensionId, edits: Vec<ElementEdit>) -> Change {

@@ -1,11 +1,12 @@
 //! The files of one cube: its cells and its rules.
 
 use palomino_engine::{
-    CellChange, CellKind, Change, ElementEdit, Model, Rule, RuleChange, RuleDraft, Space, Writes,
+    Activation, CellChange, CellKind, Change, ElementEdit, Model, Rule, RuleChange, RuleDraft,
+    Space, Writes,
 };
 use palomino_protocol::{CubeId, DimensionId, ElementId, Result as Parsed, Value};
 
-use super::accounts::{UNKNOWN, edit_system};
+use super::accounts::{UNKNOWN, edit_system, hashed};
 use super::import::{Accounts, Import};
 use super::rows::Rows;
 use super::source::Source;
@@ -39,7 +40,7 @@ impl Import<'_> {
                 _ => return Ok(()),
             };
             self.clear_once(cube, &mut is_stale)?;
-            writes.paths.extend(row.ids(0)?);
+            row.append_ids(0, &mut writes.paths)?;
             writes.values.push(value);
             if writes.values.len() == BATCH_CELLS {
                 self.write(cube, std::mem::take(&mut writes), Origin::CubeFile)?;
@@ -108,7 +109,8 @@ impl Import<'_> {
             };
             if fits {
                 writes.paths.extend_from_slice(path);
-                writes.values.push(value);
+                let is_password = Model::is_password(database.id(), cube, path);
+                writes.values.push(if is_password { hashed(&value)? } else { value });
             }
         }
         writes.locked.retain(|path| space.kind(path).is_ok());
@@ -136,7 +138,16 @@ impl Import<'_> {
             rules.push(Rule { id, position, draft });
             Ok(())
         })?;
-        let restored = self.restore_rules(cube, rules, next_id);
+        let inactive: Vec<_> =
+            rules.iter().filter(|rule| !rule.draft.active).map(|rule| rule.id).collect();
+        let restored = self.restore_rules(cube, rules, next_id).and_then(|()| {
+            // Palo parses inactive rules too as it loads them, and then shows their canonical text.
+            let switches = [Activation::On, Activation::Off].into_iter();
+            switches.filter(|_| !inactive.is_empty()).try_for_each(|switch| {
+                let change = RuleChange::Activate(inactive.clone(), switch);
+                self.apply(&Change::Rules(self.placement.database, cube, change))
+            })
+        });
         restored.map_err(|error| unreadable(&source.label(&file), &error.message))
     }
 

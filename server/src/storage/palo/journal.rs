@@ -2,13 +2,13 @@
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BinaryHeap, VecDeque};
-use std::io::{Cursor, Read};
+use std::io::Cursor;
 
 use palomino_protocol::CubeId;
 
+use super::Result;
 use super::rows::{Rows, Time};
 use super::source::Source;
-use super::{Result, unreadable};
 
 /// The place of a row's command, after its time, user and event.
 pub const COMMAND: usize = 3;
@@ -34,18 +34,13 @@ impl Timeline {
         let files: BTreeMap<_, _> = source.after(&start).filter_map(file).collect();
         let mut journals = Vec::<Journal>::new();
         for ((cube, _), file) in files {
-            let (label, mut bytes) = (source.label(&file), Vec::new());
-            source
-                .read(&file)?
-                .read_to_end(&mut bytes)
-                .map_err(|error| unreadable(&label, &error))?;
+            let (label, mut bytes) = (source.label(&file), source.read_whole(&file)?);
             // A crash may have left half a row.
             bytes.truncate(
                 memchr::memmem::rfind(&bytes, b";\n")
                     .max(memchr::memmem::rfind(&bytes, b";\r\n"))
                     .map_or(0, |end| end + 1),
             );
-            bytes.shrink_to_fit();
             let rows = Rows::new(label, Box::new(Cursor::new(bytes)));
             match journals.last_mut().filter(|journal| journal.cube == cube) {
                 Some(journal) => journal.files.push_back(rows),

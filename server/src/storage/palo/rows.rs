@@ -101,7 +101,12 @@ impl<'a> Rows<'a> {
     }
 
     pub fn ids(&self, place: usize) -> Parsed<Vec<ElementId>> {
-        split(self.bytes(place)?, b',').map(|text| id(text, place)).collect()
+        let mut ids = Vec::new();
+        self.append_ids(place, &mut ids).map(|()| ids)
+    }
+
+    pub fn append_ids(&self, place: usize, ids: &mut Vec<ElementId>) -> Parsed<()> {
+        split(self.bytes(place)?, b',').try_for_each(|text| id(text, place).map(|id| ids.push(id)))
     }
 
     /// Lists of ids, with `outer` between the lists and `inner` within each.

@@ -1,6 +1,6 @@
 //! A folder or a zip, as one list of files that are only ever read.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 use std::fs::{self, File};
 use std::io::{self, BufReader, Read};
 use std::path::{Path, PathBuf};
@@ -16,7 +16,8 @@ pub const STRUCTURE: &str = "database.csv";
 pub struct Source {
     /// The folder that holds the databases' folders, or the zip.
     root: PathBuf,
-    zip: Option<ZipArchive<BufReader<File>>>,
+    /// With the index of each file.
+    zip: Option<(ZipArchive<BufReader<File>>, HashMap<String, usize>)>,
     files: BTreeSet<String>,
 }
 
@@ -50,11 +51,12 @@ impl Source {
 
     fn zip(path: &Path) -> io::Result<Self> {
         let mut zip = ZipArchive::new(BufReader::new(File::open(path)?))?;
-        let (mut files, mut bytes) = (BTreeSet::new(), 0_u64);
+        let (mut indexes, mut bytes) = (HashMap::new(), 0_u64);
         for index in 0..zip.len() {
             let entry = zip.by_index_raw(index)?;
             bytes = bytes.saturating_add(entry.size());
-            files.insert(entry.name()?.into_owned());
+            // Some of Windows' tools write its own separator.
+            indexes.insert(entry.name()?.replace('\\', "/"), index);
         }
         if bytes > UNPACKED_ZIP_BYTES {
             return Err(io::Error::other(format!(
@@ -62,7 +64,8 @@ impl Source {
                 UNPACKED_ZIP_BYTES >> 20
             )));
         }
-        Ok(Self { root: path.to_owned(), zip: Some(zip), files })
+        let files = indexes.keys().cloned().collect();
+        Ok(Self { root: path.to_owned(), zip: Some((zip, indexes)), files })
     }
 
     /// The folders that hold a database. In a zip they may lie at any depth.
@@ -87,14 +90,32 @@ impl Source {
 
     pub fn read(&mut self, file: &str) -> Result<Box<dyn Read + '_>> {
         let label = self.label(file);
-        let failed = |fault: &dyn std::fmt::Display| unreadable(&label, fault);
-        let Some(zip) = &mut self.zip else {
-            return Ok(Box::new(File::open(self.root.join(file)).map_err(|error| failed(&error))?));
+        self.sized(file).map(|(reader, _)| reader).map_err(|error| unreadable(&label, &error))
+    }
+
+    pub fn read_whole(&mut self, file: &str) -> Result<Vec<u8>> {
+        let label = self.label(file);
+        let read = |(mut reader, size): (Box<dyn Read + '_>, u64)| {
+            let mut bytes = Vec::new();
+            bytes.try_reserve_exact(size as usize)?;
+            if reader.read_to_end(&mut bytes)? as u64 > size {
+                return Err(io::Error::other("it is longer than it claims, or is being written"));
+            }
+            Ok(bytes)
         };
-        let entry = zip.by_name(file).map_err(|error| failed(&error))?;
+        self.sized(file).and_then(read).map_err(|error| unreadable(&label, &error))
+    }
+
+    fn sized(&mut self, file: &str) -> io::Result<(Box<dyn Read + '_>, u64)> {
+        let Some((zip, indexes)) = &mut self.zip else {
+            let file = File::open(self.root.join(file))?;
+            let size = file.metadata()?.len();
+            return Ok((Box::new(file), size));
+        };
+        let entry = zip.by_index(*indexes.get(file).ok_or(io::ErrorKind::NotFound)?)?;
+        let size = entry.size();
         // One byte more than it claims, so that the reader reaches the end and checks the sum.
-        let most = entry.size() + 1;
-        Ok(Box::new(entry.take(most)))
+        Ok((Box::new(entry.take(size.saturating_add(1))), size))
     }
 }
 
