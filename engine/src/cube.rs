@@ -1,7 +1,7 @@
 //! A cube: its description and its stored cells.
 
 use compact_str::CompactString;
-use palomino_protocol::{CubeId, DimensionId, ErrorCode, ObjectType, Status};
+use palomino_protocol::{CubeId, DimensionId, ElementId, ErrorCode, ObjectType, Status};
 
 use crate::Path;
 use crate::catalog::Named;
@@ -95,6 +95,14 @@ impl Cube {
     /// How many numbers and texts are stored.
     pub fn filled_cells(&self) -> usize {
         self.numbers.sorted().len() + self.texts.len() + self.dropped_but_counted
+    }
+
+    /// The length of the texts that are stored at these paths, in all.
+    pub fn text_bytes<'a>(&self, paths: impl Iterator<Item = &'a [ElementId]>) -> usize {
+        if self.texts.is_empty() {
+            return 0;
+        }
+        paths.filter_map(|path| self.texts.get(path)).map(CompactString::len).sum()
     }
 
     pub(crate) fn mark_changed(&mut self) {

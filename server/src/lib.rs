@@ -19,6 +19,8 @@ mod api;
 pub mod control;
 mod demo;
 mod door;
+#[doc(hidden)]
+pub mod fuzzing;
 mod http;
 mod limits;
 mod origins;

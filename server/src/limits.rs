@@ -1,4 +1,4 @@
-//! The sizes past which the server refuses. `docs/limits.md` lists them with the engine's.
+//! The sizes past which the server refuses. `docs/server.md` lists them with the engine's.
 
 use std::time::Duration;
 
@@ -7,6 +7,12 @@ pub const REQUEST_BYTES: u64 = 64 << 20;
 
 /// What one request may hold without drawing on [`Limits::pooled_request_bytes`].
 pub const FREE_REQUEST_BYTES: usize = 256 << 10;
+
+/// The headers of one request.
+pub const HEADERS: usize = 100;
+
+/// The size of all headers of one request.
+pub const HEADER_BYTES: usize = 64 << 10;
 
 /// The parameters of one request.
 pub const PARAMETERS: usize = 10_000;
@@ -18,10 +24,10 @@ pub const ITEMS_PER_LIST: usize = 2_000_000;
 pub const IDS_PER_REQUEST: usize = 32_000_000;
 
 /// The rows of a reply that lists cells.
-pub const REPLY_BYTES: usize = 128 << 20;
+pub const REPLY_BYTES: usize = 200 << 20;
 
 /// The cells in one block of an export.
-pub const CELLS_PER_EXPORT: usize = 2_000_000;
+pub const CELLS_PER_EXPORT: usize = 5_000_000;
 
 /// A request earns a second beyond [`Limits::patience`] for each so many bytes.
 pub const SLOWEST_BYTES_PER_SECOND: usize = 8 << 10;

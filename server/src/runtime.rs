@@ -5,18 +5,10 @@ use std::sync::LazyLock;
 
 use tokio::runtime::{Builder, Runtime};
 
-/// Each open connection has a thread of the blocking pool.
-const MOST_THREADS: usize = 16_384;
-
-/// Small enough that a thousand connections fit under a cap on address space.
-const STACK_BYTES: usize = if cfg!(debug_assertions) { 2 << 20 } else { 512 << 10 };
-
 /// Being separate from any runtime of the caller's, it works from sync and async code alike.
 pub fn shared() -> io::Result<&'static Runtime> {
     static RUNTIME: LazyLock<io::Result<Runtime>> = LazyLock::new(|| {
-        let mut builder = Builder::new_multi_thread();
-        builder.worker_threads(1).max_blocking_threads(MOST_THREADS);
-        builder.thread_name("palomino").thread_stack_size(STACK_BYTES).enable_all().build()
+        Builder::new_multi_thread().worker_threads(1).thread_name("palomino").enable_all().build()
     });
     RUNTIME.as_ref().map_err(|error| io::Error::new(error.kind(), error.to_string()))
 }

@@ -4,8 +4,9 @@ use palomino_engine::{Cell, Cube, Database, Expansion, Export, Function, UserRea
 use palomino_protocol::{ElementId, ErrorCode, Result, list};
 
 use super::args::{self, missing};
-use super::cell_rows::CellRows;
+use super::cell_rows::{self, CellRows};
 use super::{Call, Reply, paths};
+use crate::limits::CELLS_PER_EXPORT;
 
 fn open<'a>(call: &Call<'a>) -> Result<(UserReader<'a>, (&'a Database, &'a Cube))> {
     let (database, cube) = call.cube()?;
@@ -17,7 +18,7 @@ pub fn value(call: &Call<'_>) -> Result<Reply> {
     let mut rows = CellRows::new(call, cube, &reader, false)?;
     let path = paths::required_path(call.args, reader.space())?;
     rows.cell(&path, &reader.cell(&path)?);
-    Ok(rows.reply)
+    rows.finish()
 }
 
 pub fn values(call: &Call<'_>) -> Result<Reply> {
@@ -25,6 +26,8 @@ pub fn values(call: &Call<'_>) -> Result<Reply> {
     let mut rows = CellRows::new(call, cube, &reader, false)?;
     let ids = paths::paths(call.args, reader.space(), |_| Ok(()))?;
     let paths = ids.chunks(reader.space().dimensions().len());
+    // One long text may be asked for many times.
+    cell_rows::check_size(cube.1.text_bytes(paths.clone()))?;
     for (path, cell) in paths.clone().zip(reader.cells(paths)) {
         match cell {
             Ok(cell) => rows.cell(path, &cell),
@@ -32,7 +35,7 @@ pub fn values(call: &Call<'_>) -> Result<Reply> {
             Err(_) => rows.error(ErrorCode::InvalidCoordinates),
         }
     }
-    Ok(rows.reply)
+    rows.finish()
 }
 
 pub fn area(call: &Call<'_>) -> Result<Reply> {
@@ -54,7 +57,7 @@ pub fn area(call: &Call<'_>) -> Result<Reply> {
         }
         _ => Err(missing("both function and expand, or neither")),
     }?;
-    Ok(rows.reply)
+    rows.finish()
 }
 
 fn function(number: u32) -> Result<Function> {
@@ -87,7 +90,8 @@ pub fn export(call: &Call<'_>) -> Result<Reply> {
     let export = Export {
         area: call.area(reader.space(), reader.rights())?,
         after: paths::path(call.args, reader.space())?,
-        block_size: call.args.integer("blocksize").unwrap_or(1000) as usize,
+        block_size: (call.args.integer("blocksize").unwrap_or(1000) as usize)
+            .min(CELLS_PER_EXPORT + 1),
         base: !only_texts,
         consolidated: !call.args.flag("base_only"),
         texts: !only_numbers,
@@ -95,7 +99,16 @@ pub fn export(call: &Call<'_>) -> Result<Reply> {
         use_rules: call.args.flag("use_rules"),
         condition: (!condition.is_empty()).then(|| condition.parse()).transpose()?,
     };
-    let progress = reader.export(&export, |path, cell| rows.cell(path, &cell))?;
-    rows.reply.rows.integer(progress).integer(1000).end();
-    Ok(rows.reply)
+    let mut count = 0;
+    let progress = reader.export(&export, |path, cell| {
+        count += 1;
+        rows.cell(path, &cell);
+    })?;
+    if count > CELLS_PER_EXPORT {
+        let message = format!("a block has at most {CELLS_PER_EXPORT} cells; lower blocksize");
+        return Err(ErrorCode::TooManyCells.because(message));
+    }
+    let mut reply = rows.finish()?;
+    reply.rows.integer(progress).integer(1000).end();
+    Ok(reply)
 }

@@ -5,10 +5,11 @@ use palomino_protocol::{ElementId, ErrorCode, Result, RowWriter, list, number};
 
 use super::lock::LockInfo;
 use super::{Call, Reply, args};
+use crate::limits::REPLY_BYTES;
 
 /// A reply that lists cells of one cube.
 pub struct CellRows<'a> {
-    pub reply: Reply,
+    reply: Reply,
     reader: &'a UserReader<'a>,
     show_path: bool,
     show_rule: bool,
@@ -42,6 +43,9 @@ impl<'a> CellRows<'a> {
     #[inline]
     pub fn cell(&mut self, path: &[ElementId], cell: &Cell) {
         let rows = &mut self.reply.rows;
+        if rows.as_bytes().len() > REPLY_BYTES {
+            return;
+        }
         match cell {
             Cell::Number(Some(number)) => rows.bare("1;1").number(*number),
             Cell::Number(None) => rows.bare("1;0;"),
@@ -57,6 +61,11 @@ impl<'a> CellRows<'a> {
             write_properties(&mut self.reply.rows, ids, |id| values.get(self.reader, path, id));
         }
         self.reply.rows.end();
+    }
+
+    /// The reply, unless it has outgrown the limit.
+    pub fn finish(self) -> Result<Reply> {
+        check_size(self.reply.rows.as_bytes().len()).map(|()| self.reply)
     }
 
     /// A path that names no cell, among others that do.
@@ -75,6 +84,14 @@ impl<'a> CellRows<'a> {
             self.reply.rows.integer(path.map_or(0, |path| locks.of(path)));
         }
     }
+}
+
+pub fn check_size(bytes: usize) -> Result<()> {
+    if bytes > REPLY_BYTES {
+        let message = format!("a reply has at most {} MiB; ask for fewer cells", REPLY_BYTES >> 20);
+        return Err(ErrorCode::TooManyCells.because(message));
+    }
+    Ok(())
 }
 
 fn write_properties(

@@ -4,6 +4,7 @@ use palomino_engine::{Area, Dimension, Space};
 use palomino_protocol::{ElementId, Error, ErrorCode, Result, list, number};
 
 use super::args::{self, Args, NO_ID};
+use crate::limits::IDS_PER_REQUEST;
 
 /// The cell that `path` or `name_path` names.
 pub fn path(args: &Args<'_>, space: &Space<'_>) -> Result<Option<Vec<ElementId>>> {
@@ -48,6 +49,7 @@ pub fn paths(
     mut unknown: impl FnMut(Error) -> Result<()>,
 ) -> Result<Vec<ElementId>> {
     let width = space.dimensions().len();
+    check_count(args.get("paths").or(args.get("name_paths")).unwrap_or_default(), width)?;
     if let Some(text) = args.get("paths") {
         return Ok(id_paths(text, width));
     }
@@ -66,6 +68,17 @@ pub fn paths(
         end_path(&mut ids, start, width);
     }
     Ok(ids)
+}
+
+/// Even an empty path takes room for all its ids.
+fn check_count(paths: &[u8], width: usize) -> Result<()> {
+    let most = IDS_PER_REQUEST / width.max(1);
+    if paths.len() >= most && memchr::memchr_iter(b':', paths).count() >= most {
+        let message =
+            format!("a call lists at most {most} cells of this cube; send smaller batches");
+        return Err(ErrorCode::TooManyCells.because(message));
+    }
+    Ok(())
 }
 
 fn id_paths(text: &[u8], width: usize) -> Vec<ElementId> {

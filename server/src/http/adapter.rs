@@ -14,7 +14,7 @@ use std::task::{Context, Poll};
 use hyper::rt::ReadBufCursor;
 use palomino_protocol::{Error, ErrorCode, Result};
 
-use crate::limits::REQUEST_BYTES;
+use crate::limits::{HEADER_BYTES, HEADERS, REQUEST_BYTES};
 
 const TOKEN_PREFIX: &[u8] = b"X-PALO-";
 
@@ -37,6 +37,8 @@ enum Turn {
 }
 
 /// A blocking socket, as hyper's transport.
+///
+/// A read that is interrupted between two requests ends the connection for hyper, with nothing lost.
 pub struct Adapter<'a, S> {
     socket: BufReader<S>,
     target: &'a Target,
@@ -58,7 +60,9 @@ impl<'a, S: Read + Write> Adapter<'a, S> {
     fn next_request(&mut self) -> io::Result<()> {
         let mut head = std::mem::take(self.head.get_mut());
         head.clear();
-        if let Some(target) = self.rewrite_head(&mut head)? {
+        if self.request_begins()?
+            && let Some(target) = self.rewrite_head(&mut head)?
+        {
             if target.is_err() {
                 (head, self.body_bytes, self.refused) = (b"GET / HTTP/1.1\r\n".to_vec(), 0, true);
             }
@@ -69,9 +73,25 @@ impl<'a, S: Read + Write> Adapter<'a, S> {
         Ok(())
     }
 
+    /// Skips the line ends that some clients send after a body.
+    fn request_begins(&mut self) -> io::Result<bool> {
+        loop {
+            let bytes = match self.socket.fill_buf() {
+                Ok([]) => return Ok(false),
+                Err(error) if error.kind() == io::ErrorKind::Interrupted => return Ok(false),
+                bytes => bytes?,
+            };
+            let (all, blank) = (bytes.len(), bytes.len() - bytes.trim_ascii_start().len());
+            self.socket.consume(blank);
+            if blank < all {
+                return Ok(true);
+            }
+        }
+    }
+
     fn rewrite_head(&mut self, head: &mut Vec<u8>) -> io::Result<Option<Result<Vec<u8>>>> {
         let mut socket = (&mut self.socket).take(REQUEST_BYTES);
-        let (mut line, mut target) = (Vec::new(), None);
+        let (mut line, mut target, mut headers) = (Vec::new(), None, 0);
         loop {
             line.clear();
             socket.read_until(b'\n', &mut line)?;
@@ -79,7 +99,6 @@ impl<'a, S: Read + Write> Adapter<'a, S> {
                 return Ok((socket.limit() == 0).then(|| Err(too_large())));
             }
             match (line.trim_ascii_end(), &target) {
-                ([], None) => {}
                 ([], Some(_)) => return Ok(target.map(Ok)),
                 (request_line, None) => {
                     let (method, rest) = split_at_first(b' ', request_line);
@@ -88,7 +107,13 @@ impl<'a, S: Read + Write> Adapter<'a, S> {
                     target = Some(split_at_first(b' ', rest).0.to_vec());
                 }
                 (header, Some(_)) => match inspect(header, &mut self.body_bytes) {
-                    Ok(true) => head.extend_from_slice(&line),
+                    Ok(true) if headers == HEADERS || head.len() + line.len() > HEADER_BYTES => {
+                        return Ok(Some(Err(too_many_headers())));
+                    }
+                    Ok(true) => {
+                        headers += 1;
+                        head.extend_from_slice(&line);
+                    }
                     Ok(false) => {}
                     Err(error) => return Ok(Some(Err(error))),
                 },
@@ -128,6 +153,12 @@ fn too_large() -> Error {
     ErrorCode::TooManyCells.because(message)
 }
 
+fn too_many_headers() -> Error {
+    let kib = HEADER_BYTES >> 10;
+    ErrorCode::TooManyCells
+        .because(format!("a request has at most {HEADERS} headers, of {kib} KiB in all"))
+}
+
 /// The head at the start of a reply, with its token headers in upper case.
 fn mend_reply_head(reply: &[u8]) -> Vec<u8> {
     let length = memchr::memmem::find(reply, b"\r\n\r\n").unwrap_or(0);
@@ -158,7 +189,10 @@ impl<S: Read + Write + Unpin> hyper::rt::Read for Adapter<'_, S> {
             out.put_slice(&head[..length]);
             this.head.consume(length);
         } else if this.turn != Turn::Client {
-            let body = this.socket.fill_buf()?;
+            let body = match this.socket.fill_buf() {
+                Err(error) if error.kind() == io::ErrorKind::Interrupted => this.socket.fill_buf(),
+                body => body,
+            }?;
             let length = body.len().min(out.remaining()).min(this.body_bytes);
             out.put_slice(&body[..length]);
             this.socket.consume(length);

@@ -1,7 +1,6 @@
 //! One connection: hyper's requests in, Palo's replies out.
 
-use std::io;
-use std::net::TcpStream;
+use std::io::{self, Read, Write};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use bytes::Bytes;
@@ -11,21 +10,20 @@ use hyper::header::{CONNECTION, CONTENT_LENGTH, CONTENT_TYPE, HeaderValue, SERVE
 use hyper::server::conn::http1;
 use hyper::service::service_fn;
 use hyper::{Request, Response, StatusCode};
-use palomino_protocol::{Params, Result, RowWriter};
-use tokio::runtime::Handle;
+use palomino_protocol::{ErrorCode, Result, RowWriter};
 
 use super::adapter::{Adapter, Target};
 use crate::api::{Args, Reply};
 use crate::{Shared, control};
 
 /// Answers requests until the peer hangs up. It blocks the thread.
-pub fn serve(shared: &Shared, socket: &super::Link) -> io::Result<()> {
+pub fn serve(shared: &Shared, socket: impl Read + Write + Unpin) -> io::Result<()> {
     let target = Target::default();
     let service = service_fn(|request| respond(shared, target.take(), request));
     let mut builder = http1::Builder::new();
     builder.title_case_headers(true).auto_date_header(false).half_close(true);
     let connection = builder.serve_connection(Adapter::new(socket, &target), service);
-    Handle::current().block_on(connection).map_err(io::Error::other)
+    crate::runtime::shared()?.handle().block_on(connection).map_err(io::Error::other)
 }
 
 async fn respond(
@@ -38,7 +36,12 @@ async fn respond(
     if let Some(file) = target.as_deref().ok().and_then(crate::web::file) {
         return Ok(file);
     }
-    crate::origins::guard(shared, &head, response, || dispatch(shared, target, &head, &body))
+    crate::origins::guard(shared, &head, response, || {
+        // A change takes effect in one last step, so a panic leaves nothing half done.
+        catch_unwind(AssertUnwindSafe(|| dispatch(shared, target, &head, &body))).unwrap_or_else(
+            |_| Ok(response(Err(ErrorCode::Internal.because("the server hit a bug; see its log")))),
+        )
+    })
 }
 
 fn dispatch(
@@ -52,9 +55,10 @@ fn dispatch(
         Err(refusal) => return Ok(response(Err(refusal))),
     };
     let (path, query) = target.split_at(memchr::memchr(b'?', &target).unwrap_or(target.len()));
-    let mut params = Params::parse(query.get(1..).unwrap_or_default());
-    params.extend(body);
-    let args = &Args::new(params);
+    let args = &match super::parameters::parse(query.get(1..).unwrap_or_default(), body) {
+        Ok(params) => Args::new(params),
+        Err(refusal) => return Ok(response(Err(refusal))),
+    };
     if let Some(endpoint) = path.strip_prefix(b"/_control/") {
         return Ok(control::respond(shared, head, endpoint, args, body));
     }

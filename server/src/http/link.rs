@@ -29,8 +29,9 @@ struct State {
     /// When the phase began.
     since: Instant,
     bytes: usize,
-    parameters: usize,
-    has_timeout: bool,
+    timeout: Option<Duration>,
+    /// How long a read waits for a request before it gives the thread back.
+    rest_after: Option<Duration>,
     refusal: Option<Error>,
 }
 
@@ -38,6 +39,8 @@ struct State {
 enum Phase {
     /// Waiting for a request's first byte.
     Idle,
+    /// Still waiting, but without a thread.
+    Resting,
     /// From there to the first byte of the reply.
     Requested,
     Replying,
@@ -53,8 +56,8 @@ impl Link {
             phase: Phase::Idle,
             since: Instant::now(),
             bytes: 0,
-            parameters: 0,
-            has_timeout: false,
+            timeout: None,
+            rest_after: None,
             refusal: None,
         };
         Ok(Self { socket, limits, pool, state: Mutex::new(state) })
@@ -62,17 +65,48 @@ impl Link {
 
     pub fn idle_since(&self) -> Option<Instant> {
         let state = self.state.lock();
-        (state.phase == Phase::Idle).then_some(state.since)
+        matches!(state.phase, Phase::Idle | Phase::Resting).then_some(state.since)
     }
 
     /// Closes the connection if it is idle. A request that crosses this is not carried out.
     pub fn evict(&self) -> bool {
         let mut state = self.state.lock();
-        if state.phase == Phase::Idle {
+        if matches!(state.phase, Phase::Idle | Phase::Resting) {
             state.phase = Phase::Evicted;
             self.shutdown(Shutdown::Both);
         }
         state.phase == Phase::Evicted
+    }
+
+    /// Prepares for a thread that reads. With `rest_after`, a read that has waited so long for a
+    /// request is interrupted, and the link [rests](Self::is_resting).
+    pub fn wake(&self, rest_after: Option<Duration>) {
+        let mut state = self.state.lock();
+        state.rest_after = rest_after;
+        if state.phase == Phase::Resting {
+            state.phase = Phase::Idle;
+        }
+    }
+
+    pub fn is_resting(&self) -> bool {
+        self.state.lock().phase == Phase::Resting
+    }
+
+    /// Waits, without a thread, until a read would not. Only on Unix does a link ever rest.
+    #[allow(deprecated, reason = "it is unsound for raw descriptors, and this one is borrowed")]
+    pub async fn readable(&self) -> io::Result<()> {
+        #[cfg(unix)]
+        {
+            use tokio::io::{Interest, unix::AsyncFd};
+            let socket = std::os::fd::AsFd::as_fd(&self.socket);
+            drop(AsyncFd::with_interest(socket, Interest::READABLE)?.readable().await?);
+        }
+        Ok(())
+    }
+
+    /// Answers with a refusal when the connection is closed.
+    pub fn refuse(&self, message: &str) {
+        let _ = self.state.lock().refuse(message);
     }
 
     pub fn shutdown(&self, how: Shutdown) {
@@ -87,6 +121,10 @@ impl Link {
         drop(state);
         let _ = refusal.map(|refusal| (&self.socket).write_all(&reply(&refusal)));
         self.shutdown(Shutdown::Write);
+    }
+
+    /// Waits for the client to close too.
+    pub fn linger(&self) {
         let (began, mut discarded) = (Instant::now(), vec![0; 1 << 14]);
         while began.elapsed() < LINGER
             && self.socket.set_read_timeout(Some(LINGER)).is_ok()
@@ -99,12 +137,18 @@ impl Link {
         if pooled > 0 {
             self.pool.fetch_sub(pooled, Relaxed);
         }
-        state.parameters = 0;
     }
 
     /// A request that comes in one piece never needs a timeout, and so costs no call to set one.
     fn prepare_read(&self) -> io::Result<()> {
         let mut state = self.state.lock();
+        match state.phase {
+            Phase::Replying => (state.phase, state.since) = (Phase::Idle, Instant::now()),
+            // The reader goes on, so it has the start of a request, which came behind the last.
+            Phase::Resting => (state.phase, state.since) = (Phase::Requested, Instant::now()),
+            Phase::Idle | Phase::Requested | Phase::Evicted => {}
+        }
+        let mut timeout = state.rest_after;
         if state.phase == Phase::Requested {
             let earned = state.bytes as f64 / limits::SLOWEST_BYTES_PER_SECOND as f64;
             let allowed = self.limits.patience + Duration::from_secs_f64(earned);
@@ -112,14 +156,10 @@ impl Link {
             if left.is_zero() {
                 return Err(ErrorKind::TimedOut.into());
             }
-            state.has_timeout = true;
-            return self.socket.set_read_timeout(Some(left));
+            timeout = Some(left);
         }
-        if state.phase == Phase::Replying {
-            (state.phase, state.since) = (Phase::Idle, Instant::now());
-        }
-        if std::mem::take(&mut state.has_timeout) {
-            self.socket.set_read_timeout(None)?;
+        if std::mem::replace(&mut state.timeout, timeout) != timeout {
+            self.socket.set_read_timeout(timeout)?;
         }
         Ok(())
     }
@@ -131,24 +171,28 @@ impl Link {
             // Some clients send a line end after a body.
             Phase::Idle if bytes.trim_ascii_start().is_empty() => return Ok(bytes.len()),
             Phase::Idle => (state.phase, state.since) = (Phase::Requested, Instant::now()),
-            Phase::Requested | Phase::Replying => {}
+            Phase::Resting | Phase::Requested | Phase::Replying => {}
         }
         let more = pooled(state.bytes + bytes.len()) - pooled(state.bytes);
         state.bytes += bytes.len();
-        state.parameters += memchr::memchr_iter(b'&', bytes).count();
         if more > 0 && self.pool.fetch_add(more, Relaxed) + more > self.limits.pooled_request_bytes
         {
             return state.refuse("the server is taking in too many large requests; send it again");
-        }
-        if state.parameters > limits::PARAMETERS {
-            return state
-                .refuse(&format!("a request has at most {} parameters", limits::PARAMETERS));
         }
         Ok(bytes.len())
     }
 }
 
 impl State {
+    fn time_out(&mut self) -> io::Result<usize> {
+        match self.phase {
+            Phase::Idle => self.phase = Phase::Resting,
+            Phase::Evicted => return Ok(0),
+            _ => return self.refuse("the request arrived too slowly"),
+        }
+        Err(ErrorKind::Interrupted.into())
+    }
+
     fn refuse(&mut self, message: &str) -> io::Result<usize> {
         self.refusal = Some(ErrorCode::TooManyCells.because(message));
         Err(io::Error::other(message))
@@ -180,7 +224,7 @@ impl Read for &Link {
                 Err(error) => match error.kind() {
                     ErrorKind::Interrupted => {}
                     ErrorKind::WouldBlock | ErrorKind::TimedOut => {
-                        return self.state.lock().refuse("the request arrived too slowly");
+                        return self.state.lock().time_out();
                     }
                     _ => return Err(error),
                 },

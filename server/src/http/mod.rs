@@ -1,11 +1,13 @@
 //! Accepting connections and speaking HTTP on them.
 //!
-//! Each connection is served on a thread of tokio's blocking pool, over a blocking socket. So a long
+//! Each connection is served on a thread of its own, over a blocking socket. So a long
 //! call holds up no other connection, and a short one costs one read and one write.
 
 mod adapter;
+mod client;
 mod connection;
 mod link;
+mod parameters;
 
 use std::io;
 use std::net::{Shutdown, SocketAddr, TcpListener};
@@ -20,6 +22,8 @@ use tokio::io::AsyncWriteExt;
 use tokio::task::JoinHandle;
 
 use crate::{Shared, runtime};
+use client::Client;
+pub(crate) use connection::serve;
 use link::Link;
 
 /// How long calls that are under way get to finish when the server stops.
@@ -27,6 +31,9 @@ const GRACE: Duration = Duration::from_secs(5);
 
 /// How long to wait when a connection cannot be accepted, as for lack of file descriptors.
 const ACCEPT_PAUSE: Duration = Duration::from_millis(50);
+
+/// With the usual 128, some of many clients that connect at once would wait a second to retry.
+const BACKLOG: i32 = 4096;
 
 type Links = DashMap<SocketAddr, Arc<Link>>;
 
@@ -46,6 +53,7 @@ impl Listening {
         let runtime = runtime::shared()?;
         let _context = runtime.enter();
         listener.set_nonblocking(true)?;
+        socket2::SockRef::from(&listener).listen(BACKLOG)?;
         let listener = tokio::net::TcpListener::from_std(listener)?;
         let (address, links) = (listener.local_addr()?, Arc::<Links>::default());
         let ((listening, unlistened), (serving, unserved)) = (mpsc::channel(), mpsc::channel());
@@ -116,17 +124,8 @@ impl Acceptor {
         }
         let link = Arc::new(Link::new(socket.into_std()?, limits, self.pool.clone())?);
         self.links.insert(peer, link.clone());
-        let (shared, links, serving) =
-            (self.shared.clone(), self.links.clone(), self.serving.clone());
-        tokio::task::spawn_blocking(move || {
-            if let Err(error) = connection::serve(&shared, &link) {
-                tracing::debug!(%peer, %error, "a connection broke off");
-            }
-            link.close();
-            links.remove_if(&peer, |_, listed| Arc::ptr_eq(listed, &link));
-            // Whoever waits for the last connection may want the data folder next.
-            drop((shared, serving));
-        });
+        let (shared, links) = (self.shared.clone(), self.links.clone());
+        Arc::new(Client { shared, link, peer, links, _serving: self.serving.clone() }).start();
         Ok(())
     }
 

@@ -7,7 +7,7 @@ mod folder;
 mod frame;
 mod palo;
 mod recovery;
-mod snapshot;
+pub(crate) mod snapshot;
 
 use std::io;
 use std::path::{Path, PathBuf};
@@ -16,7 +16,7 @@ pub(crate) use disk::{Disk, Record};
 pub(crate) use folder::Folder;
 pub use palo::ImportError;
 pub(crate) use palo::{Backups, import};
-pub(crate) use recovery::Recovered;
+pub(crate) use recovery::{Recovered, replay_onto};
 
 /// The format that this release writes, and the newest that it reads.
 const FORMAT: u32 = 1;

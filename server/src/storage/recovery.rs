@@ -1,5 +1,6 @@
 //! Reading a data folder, without changing it.
 
+use std::path::Path;
 use std::time::Instant;
 
 use palomino_engine::Model;
@@ -31,16 +32,8 @@ impl Folder {
             let is_new = starts.iter().all(|&start| start == 0 && is_empty(start));
             return if is_new { Ok(None) } else { Err(damaged(&self.snapshot(), "it is missing")) };
         }
-        let Snapshot { model, changes, bytes } = snapshot::read(&self.snapshot())?;
-        let mut state = Recovered {
-            model,
-            changes,
-            snapshot_start: changes,
-            snapshot_bytes: bytes,
-            journal_start: changes,
-            journal_bytes: 0,
-            replay_cost: 0,
-        };
+        let mut state = Recovered::at(snapshot::read(&self.snapshot())?);
+        let changes = state.changes;
         starts.retain(|&start| start >= changes);
         if starts.first() != Some(&changes) {
             return Err(damaged(&self.journal(changes), "it is missing"));
@@ -58,7 +51,25 @@ impl Folder {
     }
 }
 
+/// The model after the changes in one journal.
+pub fn replay_onto(model: Model, journal: &Path) -> Result<Model> {
+    let mut state = Recovered::at(Snapshot { model, changes: 0, bytes: 0 });
+    state.replay(Frames::open(journal)?).map(|()| state.model)
+}
+
 impl Recovered {
+    fn at(Snapshot { model, changes, bytes }: Snapshot) -> Self {
+        Self {
+            model,
+            changes,
+            snapshot_start: changes,
+            snapshot_bytes: bytes,
+            journal_start: changes,
+            journal_bytes: 0,
+            replay_cost: 0,
+        }
+    }
+
     fn replay(&mut self, mut frames: Frames<'_>) -> Result<()> {
         let began = Instant::now();
         while let Some(change) = frames.read()? {

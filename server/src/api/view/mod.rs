@@ -110,5 +110,5 @@ fn cell_rows(call: &Call<'_>, database: &Database, cube: &Cube, sheet: &Sheet) -
     for (path, cell) in &sheet.cells {
         rows.cell(path, cell);
     }
-    Ok(rows.reply.rows.into_bytes())
+    Ok(rows.finish()?.rows.into_bytes())
 }

@@ -2,7 +2,9 @@
 
 use std::collections::HashMap;
 
-use palomino_engine::{Change, DatabaseChange, ElementEdit, Model, stored_password};
+use palomino_engine::{
+    Change, Cube, DatabaseChange, Dimension, ElementEdit, Model, stored_password,
+};
 use palomino_protocol::{DimensionId, ElementId, Result, Value, password_digest};
 
 use super::structure::{Placement, Structure};
@@ -27,7 +29,7 @@ impl Structure {
         let (mut placement, mut names) = (Placement::default(), Names::new());
         for (theirs, (image, rows)) in self.dimensions {
             let ours = system.dimension_named(&image.name).ok();
-            placement.dimensions.0.insert(theirs, ours.map_or(UNKNOWN, |ours| ours.id()));
+            placement.dimensions.0.insert(theirs, ours.map_or(UNKNOWN, Dimension::id));
             let Some(ours) = ours else { continue };
             if LISTS.contains(&ours.name()) {
                 model.replace_system_elements(ours.id(), rows, image.next_element)?;
@@ -49,7 +51,7 @@ impl Structure {
                 ours.dimensions() == dimensions
                     && image.kind != palomino_protocol::ObjectType::Virtual
             });
-            placement.cubes.0.insert(theirs, ours.map_or(UNKNOWN, |ours| ours.id()));
+            placement.cubes.0.insert(theirs, ours.map_or(UNKNOWN, Cube::id));
         }
         Ok((placement, names))
     }

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
 
-use palomino_engine::{Change, Model, StatusChange};
+use palomino_engine::{Change, Database, Model, StatusChange};
 use palomino_protocol::{CubeId, DatabaseId, Error, ObjectType, name};
 
 use super::accounts::{Names, UNKNOWN};
@@ -186,7 +186,7 @@ impl<'a> Import<'a> {
     fn unread_cubes(&self, source: &Source, faults: &BTreeMap<CubeId, &str>) -> Vec<String> {
         let renumbered = &self.placement.cubes.0;
         let cubes =
-            self.model.database(self.placement.database).into_iter().flat_map(|one| one.cubes());
+            self.model.database(self.placement.database).into_iter().flat_map(Database::cubes);
         let describe = |cube: &palomino_engine::Cube| {
             let theirs = renumbered.iter().find(|pair| *pair.1 == cube.id()).map(|pair| *pair.0);
             let in_system = self.placement.database == Model::SYSTEM;

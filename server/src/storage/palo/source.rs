@@ -12,12 +12,14 @@ use crate::limits::UNPACKED_ZIP_BYTES;
 
 pub const STRUCTURE: &str = "database.csv";
 
+type Zip = ZipArchive<BufReader<File>>;
+
 /// Files have names such as `Shop/database.csv`.
 pub struct Source {
     /// The folder that holds the databases' folders, or the zip.
     root: PathBuf,
     /// With the index of each file.
-    zip: Option<(ZipArchive<BufReader<File>>, HashMap<String, usize>)>,
+    zip: Option<(Zip, HashMap<String, usize>)>,
     files: BTreeSet<String>,
 }
 
