@@ -11,4 +11,5 @@ mod session;
 mod splash;
 mod storage;
 mod transcripts;
+mod web;
 mod wire;

@@ -26,7 +26,7 @@ pub fn preview(call: &Call<'_>) -> Result<Reply> {
     let answer = json!({
         "spread": preview.spread.map(describe),
         "changed": preview.changed,
-        "cells": Vec::from_iter(preview.cells.iter().map(cell)),
+        "cells": preview.cells.iter().map(cell).collect::<Value>(),
     });
     let mut reply = Reply::plain();
     reply.rows.verbatim(answer.to_string().as_bytes());

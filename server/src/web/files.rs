@@ -22,7 +22,7 @@ const FILES: &[(&str, &str)] = embed! {
     "palo/wire.js"
     "pivot/cache.js" "pivot/chart.js" "pivot/csv.js" "pivot/editor.js" "pivot/grid-cells.js"
     "pivot/grid.js" "pivot/keys.js" "pivot/sheet.js" "pivot/shelves.js" "pivot/splash.js"
-    "pivot/view.js" "pivot/why.js"
+    "pivot/view.js" "pivot/why.js" "pivot/widths.js"
     "style/base.css" "style/controls.css" "style/insight.css" "style/pages.css" "style/pivot.css"
     "style/tree.css"
     "tree/details.js" "tree/outline.js" "tree/tree.js"

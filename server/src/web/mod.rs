@@ -9,7 +9,8 @@ use bytes::Bytes;
 use http_body_util::Full;
 use hyper::http::request::Parts;
 use hyper::{Method, Response};
-use palomino_protocol::{ErrorCode, Result};
+use palomino_engine::{Database, Model};
+use palomino_protocol::{ErrorCode, ObjectType, Result};
 
 pub use files::file;
 
@@ -49,13 +50,22 @@ pub fn call(
     }
 }
 
-/// Whether the caller is an administrator, then two tokens that together change with anything.
+/// Whether the caller is an administrator, a token of their rights, and two tokens that together
+/// change with anything.
 fn state(shared: &Shared, args: &Args<'_>) -> Result<Reply> {
     let model = shared.store.model();
     let admin = model.rights(shared.sessions.resume(args.required("sid")?)?)?.is_admin();
     let mut reply = Reply::plain();
-    reply.rows.integer(u32::from(admin)).integer(model.token()).integer(model.data_token()).end();
+    reply.rows.integer(u32::from(admin)).integer(if admin { 0 } else { rights_token(&model) });
+    reply.rows.integer(model.token()).integer(model.data_token()).end();
     Ok(reply)
+}
+
+/// Rights hide elements without changing their dimension's token. System cubes hold them.
+fn rights_token(model: &Model) -> u32 {
+    let cubes = model.databases().flat_map(Database::cubes);
+    let system = cubes.filter(|cube| cube.kind() == ObjectType::System);
+    system.fold(1, |token, cube| token.wrapping_add(cube.data_token()))
 }
 
 /// A call under `/_control/`, spelt as a form: a browser's GET could carry the session only in its URL.

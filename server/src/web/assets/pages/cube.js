@@ -52,7 +52,8 @@ export function cubePage(reload) {
   /** @type {Grid} */
   const grid = new Grid({
     onMove: () => why.show(grid.sheet, grid.path),
-    onToggle: (known, { member, open }) => change((_, field) => field(known).opening.exceptions.set(member.name, !open)),
+    onToggle: (known, { member, open }) =>
+      change((_, field) => field(known).opening.exceptions.set(member.name, !open)),
     onDrillInto: (known, { member }) => change((_, field) => drillTo(field(known), member)),
     onDrillUp: (known) => known.chosen && change((_, field) => drillTo(field(known), known.chosen?.parents[0])),
     onEdit: (typed) => editor.open(typed),
@@ -89,8 +90,16 @@ export function cubePage(reload) {
       drawHeader(view);
     };
     const actions = [
-      h('div', { class: 'joined', role: 'group', 'aria-label': 'Chart' }, chartButton('bars', 'Bars'), chartButton('line', 'Line')),
-      button(undefined, 'Hide empty rows', { 'aria-pressed': view.hideEmpty, onclick: () => change((next) => (next.hideEmpty = !view.hideEmpty)) }),
+      h(
+        'div',
+        { class: 'joined', role: 'group', 'aria-label': 'Chart' },
+        chartButton('bars', 'Bars'),
+        chartButton('line', 'Line'),
+      ),
+      button(undefined, 'Hide empty rows', {
+        'aria-pressed': view.hideEmpty,
+        onclick: () => change((next) => (next.hideEmpty = !view.hideEmpty)),
+      }),
       button('download', 'CSV', { title: 'Download the view', onclick: () => grid.sheet && downloadCsv(grid.sheet) }),
       button('why', 'Why', { 'aria-pressed': !why.element.hidden, onclick: toggleWhy }),
     ];
@@ -102,12 +111,16 @@ export function cubePage(reload) {
   const work = h('div', { class: 'work' }, chart.element, h('div', { class: 'card sheet' }, grid.element, footer));
   return {
     element: h('div', { class: 'page' }, header, layout, warning, h('div', { class: 'split' }, work, why.element)),
-    focus: () => grid.element.focus(),
+    focus: () => grid.element.focus({ preventScroll: true }),
     async load(database, params) {
       subject = await subjectOf(database, params.get('cube'));
       const { view, unknown } = parseView(subject.dimensions, currentRoute().params);
       const names = unknown.map((name) => `“${name}”`).join(', ');
-      fill(warning, names && problem(`The link names ${names}, which this cube does not have. Check the rows, columns and filters.`));
+      fill(
+        warning,
+        names &&
+          problem(`The link names ${names}, which this cube does not have. Check the rows, columns and filters.`),
+      );
       grid.cache.outdate();
       await show(view, new Sheet(subject.cube, view));
     },
@@ -125,7 +138,8 @@ async function subjectOf(database, name) {
     const dimension = database.dimensions.find((candidate) => candidate.id === id);
     if (!dimension) throw new Error('You have no right to see the dimensions of this cube.');
     const hierarchy = await hierarchyOf(dimension);
-    if (hierarchy.roots.length === 0) throw new Error(`The cube has no cells, because “${dimension.name}” has no elements.`);
+    if (hierarchy.roots.length === 0)
+      throw new Error(`The cube has no cells, because “${dimension.name}” has no elements.`);
     return { name: dimension.name, hierarchy };
   });
   return { database: database.name, cube, dimensions: await Promise.all(dimensions) };

@@ -18,7 +18,15 @@ export function databasePage() {
   function draw(database) {
     if (!database.name) {
       const command = h('code', {}, 'palomino serve --demo');
-      return fill(element, blank('No database yet', 'One that you create will appear here at once. For one to play with, run ', command, '.'));
+      return fill(
+        element,
+        blank(
+          'No database yet',
+          'One that you create will appear here at once. For one to play with, run ',
+          command,
+          '.',
+        ),
+      );
     }
     /** @param {Cube | Dimension} object */
     const shown = ({ normal }) => normal || everything || !database.normal;
@@ -28,12 +36,19 @@ export function databasePage() {
       draw(database);
     };
     const sizes = `${counted(cubes.length, 'cube')} · ${counted(dimensions.length, 'dimension')}`;
-    const system = database.normal && button(undefined, 'System objects', { 'aria-pressed': everything, onclick: toggle });
+    const system =
+      database.normal && button(undefined, 'System objects', { 'aria-pressed': everything, onclick: toggle });
     fill(
       element,
       h('header', {}, heading(database.name, sizes, system)),
       h('h3', {}, 'Cubes'),
-      cubes.length ? h('div', { class: 'cards' }, cubes.map((cube) => cubeCard(database, cube))) : none(),
+      cubes.length
+        ? h(
+            'div',
+            { class: 'cards' },
+            cubes.map((cube) => cubeCard(database, cube)),
+          )
+        : none(),
       h('h3', {}, 'Dimensions'),
       dimensions.length ? h('div', { class: 'card' }, dimensionTable(database, dimensions, cubes)) : none(),
     );
@@ -55,8 +70,16 @@ function cubeCard(database, { name, dimensions, filled, size }) {
     { class: 'card cube-card', href, 'data-key': href },
     h('h2', {}, icon('cube'), h('span', { class: 'name' }, name)),
     h('p', {}, h('strong', {}, rounded(filled)), filled === 1 ? ' filled cell' : ' filled cells'),
-    h('p', { class: 'hint' }, size > 0 ? `${percent(filled / size)} of ${compact(size)} possible` : 'A dimension is empty'),
-    h('div', { class: 'tags' }, names.map((text) => text && h('span', { class: 'tag' }, text))),
+    h(
+      'p',
+      { class: 'hint' },
+      size > 0 ? `${percent(filled / size)} of ${compact(size)} possible` : 'A dimension is empty',
+    ),
+    h(
+      'div',
+      { class: 'tags' },
+      names.map((text) => text && h('span', { class: 'tag' }, text)),
+    ),
   );
 }
 

@@ -26,14 +26,20 @@ export function dimensionPage() {
     tree.focus();
   };
   const describe = latest(async (outdated) => {
-    const content = loaded && tree.current && (await elementDetails(loaded.database, loaded.dimension, tree.current, goTo));
+    const content =
+      loaded && tree.current && (await elementDetails(loaded.database, loaded.dimension, tree.current, goTo));
     if (!outdated()) fill(details, content);
   });
   /** @type {Tree} */
   const tree = new Tree('Elements', { onMove: describe });
 
   return {
-    element: h('div', { class: 'page' }, header, h('div', { class: 'split' }, h('div', { class: 'card' }, tree.element), details)),
+    element: h(
+      'div',
+      { class: 'page' },
+      header,
+      h('div', { class: 'split' }, h('div', { class: 'card' }, tree.element), details),
+    ),
     focus: () => tree.focus(),
     async load(database, params) {
       const dimension = named(database.dimensions, 'dimension', params.get('dimension'));

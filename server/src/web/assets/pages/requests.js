@@ -18,7 +18,12 @@ const clock = new Intl.DateTimeFormat(undefined, { timeStyle: 'medium', hourCycl
 /** @returns {Page} */
 export function requestsPage() {
   const [header, cautions, list] = [h('header'), h('div', { class: 'cautions' }), h('div', { class: 'card log' })];
-  const search = h('input', { type: 'search', placeholder: 'Search calls', 'aria-label': 'Search calls', oninput: draw });
+  const search = h('input', {
+    type: 'search',
+    placeholder: 'Search calls',
+    'aria-label': 'Search calls',
+    oninput: draw,
+  });
   const searching = searchBox(search);
   /** @type {LogEntry[]} */
   let entries = [];
@@ -38,7 +43,12 @@ export function requestsPage() {
     fill(
       cautions,
       warnings.map(({ warning, count }) =>
-        h('p', { class: 'caution' }, h('strong', {}, `${HARMS[warning.harm]}, ${counted(count, 'call')}: `), warning.message),
+        h(
+          'p',
+          { class: 'caution' },
+          h('strong', {}, `${HARMS[warning.harm]}, ${counted(count, 'call')}: `),
+          warning.message,
+        ),
       ),
     );
     draw();
@@ -57,7 +67,10 @@ export function requestsPage() {
     const counts = [paused ? 'Paused' : 'Live', counted(entries.length, 'call'), counted(failed, 'error')];
     if (matching.length > MOST_SHOWN) counts.push(`the latest ${MOST_SHOWN} are listed`);
     const actions = [
-      button(undefined, 'Problems only', { 'aria-pressed': onlyProblems, onclick: toggle(() => (onlyProblems = !onlyProblems)) }),
+      button(undefined, 'Problems only', {
+        'aria-pressed': onlyProblems,
+        onclick: toggle(() => (onlyProblems = !onlyProblems)),
+      }),
       button(undefined, 'Pause', { 'aria-pressed': paused, onclick: toggle(() => (paused = !paused)) }),
       button(undefined, 'Clear', { onclick: () => clearLog().then(follow) }),
     ];
@@ -91,7 +104,11 @@ function row({ id, time, microseconds, user, path, query, reply, error, warning,
       fault !== null && h('span', { class: 'tag shared' }, dropped ? 'Dropped by a fault' : 'Fault'),
       error && h('span', { class: 'tag failed' }, `${error.code} ${error.description}`),
       h('span', { class: 'aside' }, user),
-      h('span', { class: 'aside took' }, microseconds < 1000 ? `${microseconds} µs` : `${factor(Math.round(microseconds / 100) / 10)} ms`),
+      h(
+        'span',
+        { class: 'aside took' },
+        microseconds < 1000 ? `${microseconds} µs` : `${factor(Math.round(microseconds / 100) / 10)} ms`,
+      ),
     ),
     h(
       'div',

@@ -1,6 +1,7 @@
 /** @file The frame around the pages. It follows the address, and reloads when the server's data changes. */
 
 import { contentsOf, listDatabases, named, serverState } from '../palo/catalog.js';
+import { forgetHierarchies } from '../palo/hierarchy.js';
 import { fill, h } from '../ui/dom.js';
 import { latest } from '../ui/latest.js';
 import { inWords } from '../ui/notices.js';
@@ -44,7 +45,7 @@ export function startShell(signal) {
   /** @type {{key: string, page: Page} | undefined} */
   let shown;
   let database = NO_DATABASE;
-  let state = { admin: false, version: '' };
+  let state = { admin: false, rights: '', version: '' };
 
   const reload = latest(async () => {
     const [address, route] = [location.hash, currentRoute()];
@@ -53,10 +54,13 @@ export function startShell(signal) {
     const fresh = shown?.key !== key;
     main.ariaBusy = String(fresh);
     try {
+      const { rights } = state;
       state = await serverState();
+      if (state.rights !== rights) forgetHierarchies();
       const databases = await listDatabases();
       try {
-        const usual = databases.find(({ id }) => id === database.id) ?? databases.find((one) => one.normal && one.loaded);
+        const usual =
+          databases.find(({ id }) => id === database.id) ?? databases.find((one) => one.normal && one.loaded);
         const chosen = wanted ? named(databases, 'database', wanted) : usual;
         database = chosen ? await contentsOf(chosen) : NO_DATABASE;
       } finally {
@@ -66,11 +70,11 @@ export function startShell(signal) {
       if (fresh || !shown) {
         shown = { key, page: (PAGES.get(route.page) ?? databasePage)(reload) };
         fill(main, shown.page.element);
+        (shown.page.focus ?? (() => main.focus()))();
       }
       await shown.page.load(database, route.params);
       if (signal.aborted) return;
       document.title = `${main.querySelector('h1')?.textContent ?? 'Welcome'} · Palomino`;
-      if (fresh) (shown.page.focus ?? (() => main.focus()))();
     } catch (error) {
       shown = undefined;
       if (!nav.hasChildNodes()) fill(nav, sidebar([], NO_DATABASE, route, state.admin));
@@ -83,7 +87,8 @@ export function startShell(signal) {
   async function poll() {
     if (signal.aborted) return;
     try {
-      if (!document.hidden) await ((await serverState()).version !== state.version || !offline.hidden ? reload() : shown?.page.tick?.());
+      if (!document.hidden)
+        await ((await serverState()).version !== state.version || !offline.hidden ? reload() : shown?.page.tick?.());
       offline.hidden = true;
     } catch (error) {
       offline.textContent = inWords(error);

@@ -31,20 +31,38 @@ export function sidebar(databases, database, { page, params }, admin) {
   };
   const overview = page === '' || page === 'database';
   const databaseEntries = databases.map(({ id, name, loaded }) =>
-    entry('database', name, link('database', { database: name }), id === database.id && (overview || 'within'), loaded ? '' : 'unloaded'),
+    entry(
+      'database',
+      name,
+      link('database', { database: name }),
+      id === database.id && (overview || 'within'),
+      loaded ? '' : 'unloaded',
+    ),
   );
   return [
-    h('a', { class: 'brand', href: link(''), 'data-key': 'home' }, h('img', { src: '/browser/icon.svg', alt: '' }), 'Palomino'),
+    h(
+      'a',
+      { class: 'brand', href: link(''), 'data-key': 'home' },
+      h('img', { src: '/browser/icon.svg', alt: '' }),
+      'Palomino',
+    ),
     h(
       'div',
       { class: 'groups' },
       group('Databases', databaseEntries),
-      group('Cubes', database.cubes.map((cube) => object('cube', cube, cube.filled))),
-      group('Dimensions', database.dimensions.map((dimension) => object('dimension', dimension, dimension.size))),
-      admin && group('Server', [
-        entry('pulse', 'Requests', link('requests'), page === 'requests'),
-        entry('camera', 'Snapshots', link('snapshots'), page === 'snapshots'),
-      ]),
+      group(
+        'Cubes',
+        database.cubes.map((cube) => object('cube', cube, cube.filled)),
+      ),
+      group(
+        'Dimensions',
+        database.dimensions.map((dimension) => object('dimension', dimension, dimension.size)),
+      ),
+      admin &&
+        group('Server', [
+          entry('pulse', 'Requests', link('requests'), page === 'requests'),
+          entry('camera', 'Snapshots', link('snapshots'), page === 'snapshots'),
+        ]),
     ),
     h('footer', {}, h('span', { class: 'name' }, session.user), iconButton('logout', 'Log out', { onclick: logOut })),
   ];
@@ -66,7 +84,12 @@ function group(title, entries) {
  * @param {string} [aside]
  */
 function entry(picture, name, href, current, aside) {
-  const props = { href, title: name, 'data-key': href, 'aria-current': current === 'within' ? 'location' : current && 'page' };
+  const props = {
+    href,
+    title: name,
+    'data-key': href,
+    'aria-current': current === 'within' ? 'location' : current && 'page',
+  };
   return h('a', props, icon(picture), h('span', { class: 'name' }, name), h('span', { class: 'aside' }, aside));
 }
 

@@ -33,7 +33,11 @@ export function snapshotsPage() {
     event.preventDefault();
     const name = input.value.trim();
     const exists = snapshots?.some((snapshot) => snapshot.name === name);
-    if (exists && !(await confirmed(`Replace “${name}”?`, 'The snapshot that has this name now will be lost.', 'Replace'))) return;
+    if (
+      exists &&
+      !(await confirmed(`Replace “${name}”?`, 'The snapshot that has this name now will be lost.', 'Replace'))
+    )
+      return;
     await takeSnapshot(name);
     input.value = '';
     await refresh();
@@ -42,7 +46,14 @@ export function snapshotsPage() {
   /** @param {Snapshot} snapshot */
   function row({ name, time, databases, cells }) {
     const restore = async () => {
-      if (!(await confirmed(`Restore “${name}”?`, 'Every change made since, in every database and by any user, will be lost.', 'Restore'))) return;
+      if (
+        !(await confirmed(
+          `Restore “${name}”?`,
+          'Every change made since, in every database and by any user, will be lost.',
+          'Restore',
+        ))
+      )
+        return;
       await restoreSnapshot(name);
       notify(`Restored “${name}”.`);
     };
@@ -56,10 +67,21 @@ export function snapshotsPage() {
       button(undefined, 'Restore', { 'data-key': `restore ${name}`, onclick: restore }),
       button(undefined, 'Delete', { 'data-key': `delete ${name}`, onclick: remove }),
     ];
-    return [h('strong', {}, name), calendar.format(time), databases.join(', '), rounded(cells), h('div', { class: 'actions' }, actions)];
+    return [
+      h('strong', {}, name),
+      calendar.format(time),
+      databases.join(', '),
+      rounded(cells),
+      h('div', { class: 'actions' }, actions),
+    ];
   }
 
-  const form = h('form', { onsubmit: take }, input, button('camera', 'Take snapshot', { type: 'submit', class: 'button primary' }));
+  const form = h(
+    'form',
+    { onsubmit: take },
+    input,
+    button('camera', 'Take snapshot', { type: 'submit', class: 'button primary' }),
+  );
   const header = h('header', {}, heading('Snapshots', 'States of all databases, kept until the server stops', form));
   return { element: h('div', { class: 'page scrolls' }, header, list), load: refresh, tick: refresh };
 }

@@ -90,8 +90,8 @@ export function named(list, noun, name) {
   throw new Error(`There is no ${noun} named “${name ?? ''}”, or you may not see it.`);
 }
 
-/** `version` changes with any structure or cell. Asking keeps the session alive. */
+/** `version` changes with any structure or cell, and `rights` with the user's. Asking keeps the session alive. */
 export async function serverState() {
-  const [[admin, ...tokens]] = parseRows(await (await post('/browser/state')).text());
-  return { admin: admin === '1', version: tokens.join() };
+  const [[admin, rights, ...tokens]] = parseRows(await (await post('/browser/state')).text());
+  return { admin: admin === '1', rights, version: tokens.join() };
 }

@@ -60,7 +60,10 @@ export async function readCells(cube, paths) {
   /** @type {Cell[]} */
   const cells = [];
   for (let at = 0; at < paths.length; at += CELLS_PER_CALL) {
-    const batch = paths.slice(at, at + CELLS_PER_CALL).map(keyOf).join(':');
+    const batch = paths
+      .slice(at, at + CELLS_PER_CALL)
+      .map(keyOf)
+      .join(':');
     const params = { database: cube.database, cube: cube.id, paths: batch, show_rule: 1 };
     cells.push(...(await read('/cell/values', params, token(cube))).map(parseCell));
   }
@@ -100,4 +103,5 @@ function postWrite(call, cube, path, write) {
 export const writeCell = (cube, path, write) => postWrite('/cell/replace', cube, path, write);
 
 /** @type {(cube: Cube, path: Path, write: Write) => Promise<Preview>} */
-export const previewWrite = async (cube, path, write) => (await postWrite('/browser/preview', cube, path, write)).json();
+export const previewWrite = async (cube, path, write) =>
+  (await postWrite('/browser/preview', cube, path, write)).json();

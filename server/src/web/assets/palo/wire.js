@@ -78,7 +78,7 @@ export function parseRows(text) {
   const rows = [];
   /** @type {string[]} */
   let row = [];
-  for (let at = 0; at < text.length; ) {
+  for (let at = 0; at < text.length;) {
     if (text[at] === '\n') {
       rows.push(row);
       row = [];

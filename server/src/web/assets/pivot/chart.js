@@ -132,12 +132,24 @@ function plot({ categories, series }, kind, width) {
       if (value === undefined) return undefined;
       const tip = svg('title', {}, `${name}, ${categories[at]}: ${rounded(value)}`);
       if (kind === 'line') return svg('circle', { cx: x(at), cy: y(value), r: 3.5 }, tip);
-      const box = { x: x(at) + bar * (nth - series.length / 2), y: Math.min(y(value), y(0)), height: Math.abs(y(value) - y(0)) };
+      const box = {
+        x: x(at) + bar * (nth - series.length / 2),
+        y: Math.min(y(value), y(0)),
+        height: Math.abs(y(value) - y(0)),
+      };
       return svg('rect', { ...box, width: bar * 0.88, rx: Math.min(2, bar / 4) }, tip);
     });
-    const moves = values.map((value, at) => (value === undefined ? '' : `${values[at - 1] === undefined ? 'M' : 'L'}${x(at)} ${y(value)}`));
+    const moves = values.map((value, at) =>
+      value === undefined ? '' : `${values[at - 1] === undefined ? 'M' : 'L'}${x(at)} ${y(value)}`,
+    );
     return svg('g', { class: `series-${nth}` }, kind === 'line' && svg('path', { d: moves.join('') }), points);
   });
   const label = `${kind === 'line' ? 'Line' : 'Bar'} chart of the cells below`;
-  return svg('svg', { viewBox: `0 0 ${width} ${HEIGHT}`, height: HEIGHT, role: 'img', 'aria-label': label }, scale, labels, marks);
+  return svg(
+    'svg',
+    { viewBox: `0 0 ${width} ${HEIGHT}`, height: HEIGHT, role: 'img', 'aria-label': label },
+    scale,
+    labels,
+    marks,
+  );
 }

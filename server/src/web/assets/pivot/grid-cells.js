@@ -35,7 +35,11 @@ export function valueCell(path, cell, decimals, props) {
     typeof value === 'number' && value < 0 && 'negative',
   );
   const title = error?.long ?? (typeof value === 'number' ? exact(value) : value);
-  return h('div', { ...props, role: 'gridcell', class: look, title }, h('span', { class: 'name' }, cellText(cell, decimals)));
+  return h(
+    'div',
+    { ...props, role: 'gridcell', class: look, title },
+    h('span', { class: 'name' }, cellText(cell, decimals)),
+  );
 }
 
 /**
@@ -66,6 +70,17 @@ export function headerCell(role, line, repeated, props) {
 }
 
 export function legend() {
-  const samples = [['base', 'Base'], ['total', 'Total'], ['rule', 'Rule'], ['text', 'Text'], ['error', 'Error'], ['empty', '– Empty']];
-  return h('div', { class: 'legend', 'aria-hidden': true }, samples.map(([look, label]) => h('span', { class: `cell ${look}` }, label)));
+  const samples = [
+    ['base', 'Base'],
+    ['total', 'Total'],
+    ['rule', 'Rule'],
+    ['text', 'Text'],
+    ['error', 'Error'],
+    ['empty', '– Empty'],
+  ];
+  return h(
+    'div',
+    { class: 'legend', 'aria-hidden': true },
+    samples.map(([look, label]) => h('span', { class: `cell ${look}` }, label)),
+  );
 }

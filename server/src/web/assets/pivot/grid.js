@@ -5,10 +5,10 @@
  */
 
 import { clamp, fill, h, range } from '../ui/dom.js';
-import { hasFraction } from '../ui/format.js';
 import { Scroller } from '../ui/scroller.js';
 import { CellCache } from './cache.js';
-import { cellText, headerCell, valueCell } from './grid-cells.js';
+import { headerCell, valueCell } from './grid-cells.js';
+import { Widths } from './widths.js';
 
 /** @import { Line } from '../tree/outline.js' */
 /** @import { Axis, Sheet } from './sheet.js' */
@@ -25,8 +25,6 @@ import { cellText, headerCell, valueCell } from './grid-cells.js';
  */
 
 const ROW_HEIGHT = 30;
-/** Estimates in pixels, which spare measuring text. */
-const [LETTER, INDENT, PADDING] = [8, 16, 36];
 
 export class Grid {
   /** @type {Sheet | undefined} */
@@ -34,11 +32,8 @@ export class Grid {
   cache = new CellCache(() => this.#draw());
   #row = 0;
   #column = 0;
-  /** @type {number[]} */
-  #headerWidths = [];
-  /** Columns grow and gain decimals as cells are seen, but do not change back while one scrolls. */
-  #letters = 0;
-  #decimals = false;
+  /** @type {Widths | undefined} */
+  #widths;
   #events;
   #scroller = new Scroller({ class: 'grid', role: 'grid', 'aria-label': 'Cells' }, () => this.#draw());
   element = this.#scroller.element;
@@ -66,9 +61,7 @@ export class Grid {
     const earlier = this.sheet;
     const [row, column] = [this.#row, this.#column];
     this.sheet = sheet;
-    this.#headerWidths = sheet.rows.outlines.length ? sheet.rows.outlines.map(headerWidth) : [96];
-    this.#letters = Math.min(14, longest(sheet.columns.outlines.flat(), (line) => line.member.name.length + 1));
-    this.#decimals = false;
+    this.#widths = new Widths(sheet, this.#widths);
     if (earlier && row >= 0) this.#row = sheet.rows.follow(earlier.rows, row);
     if (earlier && column >= 0) this.#column = sheet.columns.follow(earlier.columns, column);
     this.#place(this.#row, this.#column);
@@ -103,17 +96,27 @@ export class Grid {
    */
   #moveTo(row, column) {
     this.#place(row, column);
-    this.#scroller.down.reveal(this.#row);
-    this.#scroller.across.reveal(this.#column);
-    this.#draw();
+    const { down, across } = this.#scroller;
+    const scrolled = [down.reveal(this.#row), across.reveal(this.#column)];
+    if (scrolled.includes(true)) this.#draw();
+    else this.#markCursor();
     this.#events.onMove();
+  }
+
+  #markCursor() {
+    const id = `cell_${this.#row}_${this.#column}`;
+    this.element.querySelector('[aria-selected]')?.removeAttribute('aria-selected');
+    document.getElementById(id)?.setAttribute('aria-selected', 'true');
+    this.element.setAttribute('aria-activedescendant', id);
   }
 
   /** The header under the cursor; on a cell, the nearest one of its row. */
   get #header() {
     if (!this.sheet) return undefined;
     const [axis, index, level] =
-      this.#row < 0 ? [this.sheet.columns, this.#column, this.#row] : [this.sheet.rows, this.#row, Math.min(-1, this.#column)];
+      this.#row < 0
+        ? [this.sheet.columns, this.#column, this.#row]
+        : [this.sheet.rows, this.#row, Math.min(-1, this.#column)];
     const [field, line] = [axis.fields.at(level), index < axis.length && axis.at(index).at(level)];
     return field && line ? { field, line } : undefined;
   }
@@ -125,7 +128,8 @@ export class Grid {
   /** @param {boolean} into Whether to show only that total, instead of opening or shutting it. */
   #drill(into) {
     const header = this.#header;
-    if (header?.line.member.children.length) (into ? this.#events.onDrillInto : this.#events.onToggle)(header.field, header.line);
+    if (header?.line.member.children.length)
+      (into ? this.#events.onDrillInto : this.#events.onToggle)(header.field, header.line);
   }
 
   /** @param {KeyboardEvent} event */
@@ -161,7 +165,6 @@ export class Grid {
    * @param {number} column
    */
   #propsAt(row, column) {
-    const selected = row === this.#row && column === this.#column;
     /** @param {MouseEvent} event */
     const onmousedown = (event) => {
       if (event.button !== 0) return;
@@ -171,43 +174,45 @@ export class Grid {
       if (row < 0 || column < 0) this.#drill(event.shiftKey);
       else if (event.detail === 2) this.#events.onEdit();
     };
-    const index = column + this.#headerWidths.length + 1;
-    return { id: `cell_${row}_${column}`, 'aria-selected': selected, 'aria-colindex': index, onmousedown };
+    const index = column + (this.#widths?.headers.length ?? 0) + 1;
+    return { id: `cell_${row}_${column}`, 'aria-colindex': index, onmousedown };
   }
 
   #draw() {
-    const { sheet } = this;
-    if (!sheet || !this.element.isConnected) return;
+    const [sheet, widths] = [this.sheet, this.#widths];
+    if (!sheet || !widths || !this.element.isConnected) return;
     const { down, across, window } = this.#scroller;
     const levels = Math.max(1, sheet.columns.fields.length);
     Object.assign(down, { count: sheet.rows.length, fixed: levels * ROW_HEIGHT });
-    Object.assign(across, {
-      count: sheet.columns.length,
-      fixed: this.#headerWidths.reduce((sum, width) => sum + width),
-      size: Math.max(8, this.#letters) * LETTER + PADDING,
-    });
+    const size = widths.column(this.element.clientWidth);
+    Object.assign(across, { count: sheet.columns.length, fixed: widths.allHeaders, size });
     this.#scroller.layOut();
 
     const [rows, columns] = [range(down.first, down.end), range(across.first, across.end)];
     const paths = rows.map((row) => columns.map((column) => sheet.path(row, column)));
     const cells = paths.map((row) => row.map((path) => this.cache.get(path)));
-    this.#decimals ||= cells.flat().some((cell) => typeof cell?.value === 'number' && hasFraction(cell.value));
-    const letters = Math.min(24, longest(cells.flat(), (cell) => cellText(cell, this.#decimals).length));
-    if (letters > this.#letters) {
-      this.#letters = letters;
-      return void this.#draw();
+    if (widths.grow(cells.flat())) {
+      const inSight = across.shows(this.#column);
+      this.#draw();
+      if (inSight) across.reveal(this.#column);
+      return;
     }
+    window.classList.toggle('more', !across.shows(across.count - 1));
 
     const headerRows = range(-levels, 0).map((level) => [
-      ...this.#headerWidths.map((_, at) => h('div', { class: 'head corner' }, level === -1 && h('span', { class: 'name' }, sheet.rows.names[at]))),
+      ...widths.headers.map((_, at) =>
+        h('div', { class: 'head corner' }, level === -1 && h('span', { class: 'name' }, sheet.rows.names[at])),
+      ),
       ...columns.map((column) => this.#drawHeader('columnheader', sheet.columns, column, level, columns[0])),
     ]);
     const bodyRows = rows.map((row, y) => [
-      ...range(-this.#headerWidths.length, 0).map((level) => this.#drawHeader('rowheader', sheet.rows, row, level, rows[0])),
-      ...columns.map((column, x) => valueCell(paths[y][x], cells[y][x], this.#decimals, this.#propsAt(row, column))),
+      ...range(-widths.headers.length, 0).map((level) =>
+        this.#drawHeader('rowheader', sheet.rows, row, level, rows[0]),
+      ),
+      ...columns.map((column, x) => valueCell(paths[y][x], cells[y][x], widths.decimals, this.#propsAt(row, column))),
     ]);
-    const widths = [...this.#headerWidths, ...columns.map(() => across.size)];
-    window.style.setProperty('--widths', widths.map((width) => `${width}px`).join(' '));
+    const template = [...widths.headers, ...columns.map(() => size)];
+    window.style.setProperty('--widths', template.map((width) => `${width}px`).join(' '));
     fill(
       window,
       headerRows.map((row, at) => h('div', { role: 'row', class: 'headers', 'aria-rowindex': at + 1 }, row)),
@@ -215,9 +220,9 @@ export class Grid {
       rows.length === 0 && h('p', { class: 'hint' }, 'Every row of this view is empty.'),
     );
     this.element.ariaRowCount = String(levels + sheet.rows.length);
-    this.element.ariaColCount = String(this.#headerWidths.length + sheet.columns.length);
+    this.element.ariaColCount = String(widths.headers.length + sheet.columns.length);
     this.element.ariaBusy = String(!paths.flat().every((path) => this.cache.isCurrent(path)));
-    this.element.setAttribute('aria-activedescendant', `cell_${this.#row}_${this.#column}`);
+    this.#markCursor();
     this.cache.want(sheet.cube, paths.flat());
   }
 
@@ -233,22 +238,11 @@ export class Grid {
     const outer = lines.slice(0, lines.length + level + 1);
     const before = index > first ? axis.at(index - 1) : [];
     const repeated = outer.every((line, at) => line === before[at]);
-    return headerCell(role, lines.at(level), repeated, role === 'rowheader' ? this.#propsAt(index, level) : this.#propsAt(level, index));
+    return headerCell(
+      role,
+      lines.at(level),
+      repeated,
+      role === 'rowheader' ? this.#propsAt(index, level) : this.#propsAt(level, index),
+    );
   }
-}
-
-/**
- * @template Item
- * @param {Item[]} items
- * @param {(item: Item) => number} length
- */
-function longest(items, length) {
-  return items.reduce((most, item) => Math.max(most, length(item)), 0);
-}
-
-/** @param {Line[]} lines */
-function headerWidth(lines) {
-  /** @param {Line} line */
-  const width = ({ member, depth, weight }) => (member.name.length + (weight === 1 ? 0 : 4)) * LETTER + depth * INDENT;
-  return clamp(longest(lines, width) + PADDING + 8, 130, 300);
 }

@@ -11,7 +11,7 @@ const KEYS = [
   ['Shift + Space, Shift + click', 'Drill into the total'],
   ['Backspace', 'Drill up again'],
   ['Enter, F2, or just type', 'Edit the cell'],
-  ['Enter, Tab', 'Save, and move down or right'],
+  ['Enter, Tab, arrows', 'Save, and move on'],
   ['Escape', 'Cancel'],
   ['Delete', 'Empty the cell'],
   ['Ctrl + Z', 'Undo the last edit of a single cell'],

@@ -27,7 +27,9 @@ export class Axis {
   /** @param {Field[]} fields */
   constructor(fields) {
     this.fields = [...fields];
-    this.outlines = fields.map(({ chosen, hierarchy, opening }) => outline(chosen ? [chosen] : hierarchy.roots, opening));
+    this.outlines = fields.map(({ chosen, hierarchy, opening }) =>
+      outline(chosen ? [chosen] : hierarchy.roots, opening),
+    );
     this.combinations = this.outlines.reduce((product, lines) => product * lines.length, 1);
     if (this.combinations > MOST_ON_AXIS) {
       const sizes = `${rounded(this.combinations)} rows or columns, and ${rounded(MOST_ON_AXIS)} is the most`;
@@ -51,7 +53,7 @@ export class Axis {
   #places(index) {
     let rest = this.kept?.[index] ?? index;
     const places = this.outlines.map(() => 0);
-    for (let level = places.length; level-- > 0; ) {
+    for (let level = places.length; level-- > 0;) {
       places[level] = rest % this.outlines[level].length;
       rest = Math.floor(rest / this.outlines[level].length);
     }
@@ -71,7 +73,12 @@ export class Axis {
       const same = (line) => line?.member.name === earlier.outlines[level][place].member.name;
       return sum * lines.length + (same(lines[place]) ? place : Math.max(0, lines.findIndex(same)));
     }, 0);
-    return this.kept ? Math.max(0, this.kept.findLastIndex((kept) => kept <= combination)) : combination;
+    return this.kept
+      ? Math.max(
+          0,
+          this.kept.findLastIndex((kept) => kept <= combination),
+        )
+      : combination;
   }
 
   get names() {
@@ -80,7 +87,11 @@ export class Axis {
 
   /** @param {number} index */
   label(index) {
-    return this.at(index).map((line) => line.member.name).join(' · ') || 'Value';
+    return (
+      this.at(index)
+        .map((line) => line.member.name)
+        .join(' · ') || 'Value'
+    );
   }
 }
 
@@ -116,7 +127,10 @@ export class Sheet {
    * @param {number[]} columns
    */
   async read(rows, columns) {
-    const cells = await readCells(this.cube, rows.flatMap((row) => columns.map((column) => this.path(row, column))));
+    const cells = await readCells(
+      this.cube,
+      rows.flatMap((row) => columns.map((column) => this.path(row, column))),
+    );
     return rows.map((_, at) => cells.slice(at * columns.length, (at + 1) * columns.length));
   }
 
@@ -128,7 +142,9 @@ export class Sheet {
   async eachRow(purpose, visit) {
     const size = this.rows.length * this.columns.length;
     if (size > MOST_CELLS) {
-      throw new Error(`The view has ${rounded(size)} cells, too many to ${purpose}; the most is ${rounded(MOST_CELLS)}.`);
+      throw new Error(
+        `The view has ${rounded(size)} cells, too many to ${purpose}; the most is ${rounded(MOST_CELLS)}.`,
+      );
     }
     const columns = range(0, this.columns.length);
     const step = Math.ceil(CELLS_PER_BATCH / columns.length);

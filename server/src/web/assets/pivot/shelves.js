@@ -63,7 +63,12 @@ function shelf(view, zone, change) {
   };
   const props = { class: `shelf ${zone}`, role: 'group', 'aria-label': TITLES[zone], ondragover, ondragleave, ondrop };
   /** @type {HTMLElement} */
-  const element = h('div', props, h('h3', {}, TITLES[zone]), chips.length ? chips : h('span', { class: 'hint' }, 'Drop a dimension here'));
+  const element = h(
+    'div',
+    props,
+    h('h3', {}, TITLES[zone]),
+    chips.length ? chips : h('span', { class: 'hint' }, 'Drop a dimension here'),
+  );
   return element;
 }
 
@@ -94,19 +99,26 @@ function chip(view, zone, subject, change) {
   const menu = () => {
     const before = view[zone][view[zone].indexOf(subject) - 1];
     /** @param {Zone} to */
-    const moveTo = (to) => to !== zone && { label: `Move to ${to}`, run: () => change((next, field) => moveField(next, field(subject), to)) };
+    const moveTo = (to) =>
+      to !== zone && {
+        label: `Move to ${to}`,
+        run: () => change((next, field) => moveField(next, field(subject), to)),
+      };
     openMenu(element, name, [
       moveTo('rows'),
       moveTo('columns'),
       moveTo('filters'),
-      onAxis && Boolean(before) && {
-        label: `Move before ${before.name}`,
-        run: () => change((next, field) => moveField(next, field(subject), zone, field(before))),
-      },
+      onAxis &&
+        Boolean(before) && {
+          label: `Move before ${before.name}`,
+          run: () => change((next, field) => moveField(next, field(subject), zone, field(before))),
+        },
       onAxis && { label: 'Expand all', run: () => alter((field) => (field.opening = openTo(Infinity))) },
       onAxis && { label: 'Collapse all', run: () => alter((field) => (field.opening = openTo(0))) },
-      onAxis && Boolean(chosen) && { label: 'Drill up', run: () => alter((field) => drillTo(field, chosen?.parents[0])) },
-      onAxis && Boolean(chosen) && { label: 'Show all elements', run: () => alter((field) => drillTo(field, undefined)) },
+      onAxis &&
+        Boolean(chosen) && { label: 'Drill up', run: () => alter((field) => drillTo(field, chosen?.parents[0])) },
+      onAxis &&
+        Boolean(chosen) && { label: 'Show all elements', run: () => alter((field) => drillTo(field, undefined)) },
     ]);
   };
   /** @param {DragEvent} event */
@@ -122,7 +134,11 @@ function chip(view, zone, subject, change) {
       h('span', { class: chosen ? 'name dimension' : 'name' }, name),
       chosen && h('span', { class: 'name' }, chosen.name),
     ),
-    h('button', { 'data-key': `menu ${place}`, 'aria-haspopup': 'menu', 'aria-label': `Arrange ${name}`, onclick: menu }, icon('more')),
+    h(
+      'button',
+      { 'data-key': `menu ${place}`, 'aria-haspopup': 'menu', 'aria-label': `Arrange ${name}`, onclick: menu },
+      icon('more'),
+    ),
   );
   return element;
 }

@@ -24,18 +24,20 @@ const PAUSE_MS = 150;
 /**
  * @param {Sheet} sheet
  * @param {Path} path
- * @param {string} typed
- * @param {boolean} selected Whether further typing replaces that.
- * @param {() => Promise<void>} reload
+ * @param {object} start
+ * @param {string} start.typed
+ * @param {boolean} start.selected Whether further typing replaces that.
+ * @param {boolean} start.ruled Whether a rule gives the total its value.
+ * @param {() => void} onWritten
  */
-export function openSplash(sheet, path, typed, selected, reload) {
+export function openSplash(sheet, path, { typed, selected, ruled }, onWritten) {
   const input = h('input', { value: typed, inputmode: 'decimal', autocomplete: 'off' });
   const radios = MODES.map((_, at) => h('input', { type: 'radio', name: 'mode', checked: at === 0 }));
   const result = h('div', { class: 'preview' });
   const confirm = h('button', { class: 'button primary', disabled: true }, 'Splash');
   /**
    * The write whose preview is on show. No other can be confirmed.
-   * @type {{write: Write, changed: number} | undefined}
+   * @type {{write: Write, outcome: Preview} | undefined}
    */
   let previewed;
   let [timer, edits] = [0, 0];
@@ -48,16 +50,23 @@ export function openSplash(sheet, path, typed, selected, reload) {
       const write = { value: parseNumber(input.value), splash, add };
       const outcome = await previewWrite(sheet.cube, path, write);
       if (edit !== edits) return;
-      fill(result, describe(sheet, path, outcome));
-      previewed = outcome.changed > 0 ? { write, changed: outcome.changed } : undefined;
+      offer({ write, outcome });
     } catch (error) {
-      if (edit !== edits) return;
-      fill(result, problem(error));
+      if (edit === edits) offer(undefined, error);
     }
+  });
+
+  /**
+   * @param {typeof previewed} next
+   * @param {unknown} [error]
+   */
+  function offer(next, error) {
+    fill(result, error !== undefined && problem(error), next && describe(sheet, path, next.outcome));
+    previewed = next?.outcome.changed ? next : undefined;
     result.ariaBusy = 'false';
     confirm.disabled = !previewed;
-    confirm.textContent = previewed ? `Change ${counted(previewed.changed, 'cell')}` : 'Splash';
-  });
+    confirm.textContent = previewed ? `Change ${counted(previewed.outcome.changed, 'cell')}` : 'Splash';
+  }
 
   function oninput() {
     edits += 1;
@@ -72,25 +81,47 @@ export function openSplash(sheet, path, typed, selected, reload) {
   async function onsubmit(event) {
     event.preventDefault();
     if (!previewed) return;
-    const { write, changed } = previewed;
+    const [{ write, outcome }, edit] = [previewed, edits];
     previewed = undefined;
     try {
+      const now = await previewWrite(sheet.cube, path, write);
+      if (edit !== edits || !dialog.open) return;
+      if (JSON.stringify(now) !== JSON.stringify(outcome)) {
+        return offer({ write, outcome: now }, 'The cells have changed since the preview. Look again, and confirm.');
+      }
       await writeCell(sheet.cube, path, write);
       dialog.close();
-      notify(`Changed ${counted(changed, 'base cell')}.`);
-      reload();
+      notify(`Changed ${counted(outcome.changed, 'base cell')}.`);
+      onWritten();
     } catch (error) {
-      confirm.disabled = true;
-      fill(result, problem(error));
+      offer(undefined, error);
     }
   }
 
-  const modes = MODES.map(({ label, hint }, at) => h('label', {}, radios[at], h('strong', {}, label), h('span', {}, hint)));
+  const modes = MODES.map(({ label, hint, splash, add }, at) =>
+    h(
+      'label',
+      { title: `In Palo’s terms: splash=${splash}, add=${add}` },
+      radios[at],
+      h('strong', {}, label),
+      h('span', {}, hint),
+    ),
+  );
   const form = h(
     'form',
     { oninput, onsubmit },
     h('h2', {}, 'Splash a total'),
-    h('div', { class: 'tags' }, path.map((member) => h('span', { class: 'tag' }, member.name))),
+    h(
+      'div',
+      { class: 'tags' },
+      path.map((member) => h('span', { class: 'tag' }, member.name)),
+    ),
+    ruled &&
+      h(
+        'p',
+        { class: 'caution' },
+        'A rule gives this total its value. A splash changes only the numbers stored under it.',
+      ),
     h('label', { class: 'amount' }, 'Value', input),
     h('div', { class: 'modes', role: 'radiogroup', 'aria-label': 'Splash mode' }, modes),
     result,
@@ -124,7 +155,13 @@ function describe({ fields }, path, { spread, changed, cells }) {
   const list = table([...varying.map(({ name }) => ` ${name}`), '>Now', '>After', '>Change'], rows);
   const count = h('strong', {}, `${counted(changed, 'base cell')} will change. `);
   return [
-    h('p', { role: 'status' }, count, spread && reason(spread), changed > cells.length && ` The first ${cells.length} are listed.`),
+    h(
+      'p',
+      { role: 'status' },
+      count,
+      spread && reason(spread),
+      changed > cells.length && ` The first ${cells.length} are listed.`,
+    ),
     h('div', { class: 'card', tabindex: 0, role: 'region', 'aria-label': 'Cells that will change' }, list),
   ];
 }

@@ -62,7 +62,10 @@ export function parseView(dimensions, params) {
   const columns = take(laidOut ? params.getAll('columns') : [time]);
   const rows = take(laidOut ? params.getAll('rows') : names.filter((name) => name !== time).slice(0, 1));
   const chart = /** @type {const} */ (['bars', 'line']).find((kind) => kind === params.get('chart'));
-  return { view: { fields, rows, columns, filters: [...unplaced], chart, hideEmpty: params.get('empty') === 'hide' }, unknown };
+  return {
+    view: { fields, rows, columns, filters: [...unplaced], chart, hideEmpty: params.get('empty') === 'hide' },
+    unknown,
+  };
 }
 
 /**

@@ -13,8 +13,11 @@ import { cellText } from './grid-cells.js';
 /** @import { Sheet } from './sheet.js' */
 /** @import { Field } from './view.js' */
 
-const LISTED_CHILDREN = 100;
-const STORED = { base: 'A base cell: the number is stored as it was written.', text: 'A text cell: it is stored, and never added up.' };
+const LISTED_CHILDREN = 50;
+const STORED = {
+  base: 'A base cell: the number is stored as it was written.',
+  text: 'A text cell: it is stored, and never added up.',
+};
 
 export class Why {
   element = h('aside', { class: 'card panel why', 'aria-label': 'Why this value', tabindex: -1 });
@@ -66,9 +69,19 @@ export class Why {
     let cause;
     if (cell.rule) cause = await ruleOf(sheet, cell.rule).catch(problem);
     else if (kind === 'total') cause = await this.#children(sheet, path, cell);
-    else if (!cell.error) cause = h('p', { class: 'hint' }, cell.value === undefined ? 'Nothing is stored here. Type to fill it.' : STORED[kind]);
+    else if (!cell.error)
+      cause = h(
+        'p',
+        { class: 'hint' },
+        cell.value === undefined ? 'Nothing is stored here. Type to fill it.' : STORED[kind],
+      );
     return [
-      h('header', {}, h('h3', {}, 'Why this value'), this.#trail.length > 1 && button('back', 'Back', { onclick: this.#then(() => this.#trail.pop()) })),
+      h(
+        'header',
+        {},
+        h('h3', {}, 'Why this value'),
+        this.#trail.length > 1 && button('back', 'Back', { onclick: this.#then(() => this.#trail.pop()) }),
+      ),
       h('p', { class: classes('figure', typeof cell.value !== 'number' && 'words') }, value),
       unrounded !== value && unrounded && h('p', { class: 'hint' }, unrounded),
       cell.error && h('p', { class: 'problem' }, cell.error.long),
@@ -84,7 +97,11 @@ export class Why {
    * @param {Cell} total
    */
   async #children(sheet, path, total) {
-    const byNearness = new Set([...sheet.rows.fields.toReversed(), ...sheet.columns.fields.toReversed(), ...sheet.fields]);
+    const byNearness = new Set([
+      ...sheet.rows.fields.toReversed(),
+      ...sheet.columns.fields.toReversed(),
+      ...sheet.fields,
+    ]);
     const choices = [...byNearness].filter(({ place }) => path[place].children.length > 0);
     const field = choices.find(({ name }) => name === this.#along) ?? choices[0];
     if (!field) return h('p', { class: 'hint' }, 'A total of elements that are hidden from you.');
@@ -114,11 +131,18 @@ export class Why {
     let note = '';
     if (children.length > paths.length) note = `and ${counted(children.length - paths.length, 'other')}`;
     else if (!total.error && Math.abs(rest) > largest * 1e-9) {
-      const cause = cells.some((cell) => cell.rule) ? 'A total adds up base cells, and ignores rules on the totals between.' : 'You cannot see all that is in it.';
+      const cause = cells.some((cell) => cell.rule)
+        ? 'A total adds up base cells, and ignores rules on the totals between.'
+        : 'You cannot see all that is in it.';
       note = `The total differs from these by ${rounded(rest)}. ${cause}`;
     }
     /** @param {Field} choice */
-    const tab = ({ name }) => button(undefined, name, { class: 'tab', 'aria-pressed': name === field.name, onclick: this.#then(() => (this.#along = name)) });
+    const tab = ({ name }) =>
+      button(undefined, name, {
+        class: 'tab',
+        'aria-pressed': name === field.name,
+        onclick: this.#then(() => (this.#along = name)),
+      });
     return [
       h('p', { class: 'hint' }, 'The weighted sum of its children in'),
       h('div', { class: 'tags' }, choices.map(tab)),
@@ -134,5 +158,8 @@ export class Why {
  */
 async function ruleOf(sheet, id) {
   const { definition, comment } = await readRule(sheet.cube, id);
-  return [h('p', { class: 'hint' }, `Computed by rule ${id}`, comment && `: ${comment}`), h('pre', { class: 'formula' }, definition)];
+  return [
+    h('p', { class: 'hint' }, `Computed by rule ${id}`, comment && `: ${comment}`),
+    h('pre', { class: 'formula' }, definition),
+  ];
 }

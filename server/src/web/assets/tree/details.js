@@ -61,7 +61,10 @@ async function attributesOf(database, { attributes }, member) {
   const cube = database.cubes.find(({ id }) => id === attributes?.cube);
   if (!names?.size || !cube) return undefined;
   const { members } = await hierarchyOf(names);
-  const cells = await readCells(cube, members.map((attribute) => [attribute, member]));
+  const cells = await readCells(
+    cube,
+    members.map((attribute) => [attribute, member]),
+  );
   const texts = cells.map(({ value, error }) => error?.short ?? (typeof value === 'number' ? exact(value) : value));
   return facts(members.map(({ name }, at) => [name, texts[at] ?? '–']));
 }

@@ -30,11 +30,11 @@ export function outline(tops, { depth, exceptions }) {
   /** @type {Line[]} */
   const lines = [];
   const waiting = tops.map((member) => ({ member, depth: 0, weight: 1, open: false })).reverse();
-  for (let line; (line = waiting.pop()); ) {
+  for (let line; (line = waiting.pop());) {
     const { name, children, weights } = line.member;
     line.open = children.length > 0 && (exceptions.get(name) ?? line.depth < depth);
     if (lines.push(line) > MOST_LINES) throw new Error('That opens more than two million lines. Open fewer totals.');
-    for (let at = line.open ? children.length : 0; at-- > 0; ) {
+    for (let at = line.open ? children.length : 0; at-- > 0;) {
       waiting.push({ member: children[at], depth: line.depth + 1, weight: weights[at], open: false });
     }
   }

@@ -198,7 +198,12 @@ export class Tree {
 
   /** @param {Member} member */
   #aside(member) {
-    if (this.#wanted) return ancestors(member).slice(0, 3).reverse().map((parent) => parent.name).join(' › ');
+    if (this.#wanted)
+      return ancestors(member)
+        .slice(0, 3)
+        .reverse()
+        .map((parent) => parent.name)
+        .join(' › ');
     return member.children.length > 0 && counted(member.children.length, 'child', 'children');
   }
 }

@@ -50,7 +50,8 @@ export const factor = (value) => sixDigits.format(value);
 export const compact = (value) => (Math.abs(value) < 1e15 ? abbreviated : scientific).format(value);
 
 /** @param {number} fraction */
-export const percent = (fraction) => (fraction > 0 && fraction < 1e-4 ? `< ${share.format(1e-4)}` : share.format(fraction));
+export const percent = (fraction) =>
+  fraction > 0 && fraction < 1e-4 ? `< ${share.format(1e-4)}` : share.format(fraction);
 
 /**
  * @param {number} count

@@ -12,7 +12,10 @@ import { icon } from './icons.js';
  * @param {...Child} actions
  */
 export function heading(title, facts, ...actions) {
-  return [h('div', { class: 'titles' }, h('h1', {}, title), h('p', {}, facts)), h('div', { class: 'actions' }, actions)];
+  return [
+    h('div', { class: 'titles' }, h('h1', {}, title), h('p', {}, facts)),
+    h('div', { class: 'actions' }, actions),
+  ];
 }
 
 /**
@@ -30,7 +33,11 @@ export function button(name, label, props) {
  * @param {Props} props
  */
 export function iconButton(name, label, props) {
-  return h('button', { class: 'button bare', 'aria-label': label, title: label, 'data-key': label, ...props }, icon(name));
+  return h(
+    'button',
+    { class: 'button bare', 'aria-label': label, title: label, 'data-key': label, ...props },
+    icon(name),
+  );
 }
 
 /**
@@ -42,14 +49,36 @@ export function table(headers, rows) {
   return h(
     'table',
     {},
-    h('thead', {}, h('tr', {}, headers.map((header, at) => h('th', looks[at], header.replace(/^>/, ''))))),
-    h('tbody', {}, rows.map((row) => h('tr', {}, row.map((cell, at) => h('td', looks[at], cell))))),
+    h(
+      'thead',
+      {},
+      h(
+        'tr',
+        {},
+        headers.map((header, at) => h('th', looks[at], header.replace(/^>/, ''))),
+      ),
+    ),
+    h(
+      'tbody',
+      {},
+      rows.map((row) =>
+        h(
+          'tr',
+          {},
+          row.map((cell, at) => h('td', looks[at], cell)),
+        ),
+      ),
+    ),
   );
 }
 
 /** @param {[string, Child][]} pairs */
 export function facts(pairs) {
-  return h('dl', { class: 'facts' }, pairs.flatMap(([term, value]) => [h('dt', {}, term), h('dd', {}, value)]));
+  return h(
+    'dl',
+    { class: 'facts' },
+    pairs.flatMap(([term, value]) => [h('dt', {}, term), h('dd', {}, value)]),
+  );
 }
 
 /**

@@ -22,13 +22,16 @@ export class Track {
   #port;
   #scroll;
   #client;
+  #pace;
 
   /**
    * @param {HTMLElement} port
    * @param {'scrollTop' | 'scrollLeft'} scroll
    * @param {'clientHeight' | 'clientWidth'} client
+   * @param {number} pace The pixels of scrolling that pass an item. Unlike its size, it never changes.
    */
-  constructor(port, scroll, client) {
+  constructor(port, scroll, client, pace) {
+    this.#pace = pace;
     this.#port = port;
     this.#scroll = scroll;
     this.#client = client;
@@ -48,6 +51,11 @@ export class Track {
     return Math.min(this.count, this.first + this.fitting + 1);
   }
 
+  /** @param {number} index */
+  shows(index) {
+    return index >= this.first && index < this.first + this.fitting;
+  }
+
   /** The pixels by which it can be scrolled. */
   get reach() {
     return this.#beyond * this.#step;
@@ -58,13 +66,18 @@ export class Track {
   }
 
   get #step() {
-    return Math.min(this.size, LONGEST_SPACER / this.#beyond);
+    return Math.min(this.#pace, LONGEST_SPACER / this.#beyond);
   }
 
-  /** @param {number} index */
+  /**
+   * Scrolls to an item, and tells whether it had to.
+   * @param {number} index
+   */
   reveal(index) {
     const first = clamp(this.first, index - this.fitting + 1, index);
-    if (index >= 0 && first !== this.first) this.#port[this.#scroll] = first * this.#step;
+    if (index < 0 || first === this.first) return false;
+    this.#port[this.#scroll] = first * this.#step;
+    return true;
   }
 }
 
@@ -80,8 +93,8 @@ export class Scroller {
   constructor(props, draw) {
     this.element = h('div', { ...props, tabindex: 0, onscroll: draw }, this.#spacer);
     this.element.classList.add('scroller');
-    this.down = new Track(this.element, 'scrollTop', 'clientHeight');
-    this.across = new Track(this.element, 'scrollLeft', 'clientWidth');
+    this.down = new Track(this.element, 'scrollTop', 'clientHeight', 30);
+    this.across = new Track(this.element, 'scrollLeft', 'clientWidth', 100);
     new ResizeObserver(() => requestAnimationFrame(draw)).observe(this.element);
   }
 
