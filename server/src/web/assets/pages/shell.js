@@ -4,7 +4,7 @@ import { contentsOf, listDatabases, named, serverState } from '../palo/catalog.j
 import { forgetHierarchies } from '../palo/hierarchy.js';
 import { fill, h } from '../ui/dom.js';
 import { latest } from '../ui/latest.js';
-import { inWords } from '../ui/notices.js';
+import { clearNotices, inWords } from '../ui/notices.js';
 import { blank } from '../ui/parts.js';
 import { currentRoute, link } from '../ui/route.js';
 import { cubePage } from './cube.js';
@@ -69,6 +69,7 @@ export function startShell(signal) {
       if (location.hash !== address) return void reload();
       if (fresh || !shown) {
         shown = { key, page: (PAGES.get(route.page) ?? databasePage)(reload) };
+        clearNotices();
         fill(main, shown.page.element);
         (shown.page.focus ?? (() => main.focus()))();
       }

@@ -3,7 +3,7 @@
 import { kindOf, readCells, writeCell } from '../palo/cells.js';
 import { h } from '../ui/dom.js';
 import { editable, parseNumber } from '../ui/format.js';
-import { notify, reportError } from '../ui/notices.js';
+import { inWords, notify, reportError } from '../ui/notices.js';
 import { openSplash } from './splash.js';
 
 /** @import { Cube } from '../palo/catalog.js' */
@@ -127,7 +127,7 @@ export class Editor {
 
   /** @param {() => Promise<unknown>} job */
   #enqueue(job) {
-    this.#queue = this.#queue.then(job).catch(reportError);
+    this.#queue = this.#queue.then(job).catch((error) => reportError(`Not saved. ${inWords(error)}`));
   }
 
   /**

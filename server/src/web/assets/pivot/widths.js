@@ -53,7 +53,12 @@ export class Widths {
   column(grid) {
     const [least, room] = [this.#letters * LETTER + PADDING, grid - this.allHeaders];
     const fitting = clamp(Math.floor(room / least), 1, this.#columns);
-    return clamp(Math.floor(room / fitting), least, fitting < this.#columns ? room : Math.floor(least * MOST_STRETCH));
+    // Rounded down, so that all of them are sure to count as fitting.
+    return clamp(
+      Math.floor((room / fitting) * 16) / 16,
+      least,
+      fitting < this.#columns ? room : Math.floor(least * MOST_STRETCH),
+    );
   }
 }
 

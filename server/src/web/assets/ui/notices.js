@@ -32,6 +32,11 @@ export function reportError(error) {
   show('alert', inWords(error));
 }
 
+/** Notices are about the page that was on show. */
+export function clearNotices() {
+  tray.replaceChildren();
+}
+
 /**
  * An error in the place of what could not be shown.
  * @param {unknown} error
