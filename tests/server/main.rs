@@ -7,6 +7,7 @@ mod endpoints;
 mod limits;
 mod planning;
 mod rights;
+mod rules;
 mod session;
 mod splash;
 mod storage;
