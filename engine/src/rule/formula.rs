@@ -20,7 +20,7 @@ pub struct Formula {
     pub body: Expr,
     /// Whether the body has only numbers, sources and the four basic operations.
     pub is_arithmetic: bool,
-    /// The places along which its sources have an offset.
+    /// The places along which it steps to a neighbour, by an offset or by a function.
     pub offsets: Vec<usize>,
     named: Vec<(usize, ElementId)>,
 }
@@ -140,6 +140,9 @@ impl Compiler<'_> {
         let function = Function::named(name)?;
         let arguments = arguments.iter().map(|node| deeper(|| self.expr(node)));
         let mut arguments = arguments.collect::<Result<Vec<_>>>()?;
+        if matches!(name, "PALO.EPREV" | "PALO.ENEXT" | "PALO.EOFFSET" | "PALO.ESIBLING") {
+            self.offsets.extend(arguments.get(2).into_iter().flat_map(|from| &from.depends));
+        }
         Ok(match function.body {
             Body::Count => Op::Number(arguments.len() as f64),
             Body::Pick(index) => {

@@ -27,6 +27,8 @@ pub(super) struct Memo {
     /// How many of those are single cells, which alone can close a cycle.
     pub open_cells: usize,
     done: HashMap<Key, Column>,
+    /// Those that are done and hold the error of a cycle.
+    cyclic: Vec<Key>,
     size: usize,
 }
 
@@ -67,7 +69,8 @@ impl<'a> Evaluator<'a> {
             return Err(Stop::Unsure);
         }
         // Along an offset, one slice after another finds the slice before it remembered.
-        let mut offsets = site.rules(kind, 0).flat_map(|(_, formula)| &formula.offsets);
+        let fitting = site.rules(kind, 0).filter(|(_, formula)| may_fit(formula, &common));
+        let mut offsets = fitting.flat_map(|(_, formula)| &formula.offsets);
         if let Some(&place) = offsets.find(|&&place| common[place].is_none())
             && kind != CellKind::Consolidated
         {
@@ -107,9 +110,16 @@ impl<'a> Evaluator<'a> {
         self.memo.open_cells -= single;
         let in_cycle = self.memo.open.remove(&key) == Some(true);
         let column = result?;
-        // If a cell got over its own cycle, the errors that others took from it do not hold.
-        if self.memo.size > MEMO_VALUES || (in_cycle && column.errors().next().is_none()) {
-            (self.memo.done, self.memo.size) = Default::default();
+        if self.memo.size > MEMO_VALUES {
+            (self.memo.done, self.memo.cyclic, self.memo.size) = Default::default();
+        }
+        if column.errors().any(|(_, code)| code == ErrorCode::RuleCycle) {
+            self.memo.cyclic.push(key.clone());
+        } else if in_cycle {
+            // The cell got over its own cycle, so the errors that others took from it do not hold.
+            for key in self.memo.cyclic.drain(..) {
+                self.memo.done.remove(&key);
+            }
         }
         self.memo.size += column.len() + ENTRY_VALUES;
         self.memo.done.insert(key, column.clone());

@@ -9,8 +9,10 @@ mod cells;
 mod column;
 mod data;
 mod expr;
+mod linear;
 mod part;
 mod region;
+mod scattered;
 mod site;
 mod sources;
 mod support;
@@ -28,6 +30,7 @@ pub use walk::Selection;
 
 use super::deeper;
 use crate::limits::{RULE_DEPTH, RULE_WORK, RULE_WORK_PER_CELL};
+use crate::store::Paths;
 use crate::{CellKind, Cube, Database, Model};
 
 /// The most cells that are evaluated together, so that their columns stay in the processor's cache.
@@ -67,6 +70,24 @@ struct Scene<'s, 'a> {
     rule: usize,
 }
 
+/// Cuts a list into blocks. They grow while each takes a pass over stored cells, however small it is.
+struct Blocks {
+    start: usize,
+    len: usize,
+    scans: usize,
+}
+
+impl Blocks {
+    fn next(&mut self, evaluator: &Evaluator<'_>, paths: &Paths) -> Option<Paths> {
+        if std::mem::replace(&mut self.scans, evaluator.scans) != evaluator.scans {
+            self.len = self.len.saturating_mul(16);
+        }
+        let rows = self.start..paths.len().min(self.start.saturating_add(self.len));
+        self.start = rows.end;
+        (!rows.is_empty()).then(|| paths.slice(rows))
+    }
+}
+
 pub struct Evaluator<'a> {
     model: &'a Model,
     sites: Vec<Rc<Site<'a>>>,
@@ -76,6 +97,8 @@ pub struct Evaluator<'a> {
     work_left: usize,
     work_granted: usize,
     depth: usize,
+    /// How many passes over stored cells have been made.
+    scans: usize,
     /// Whether an error counts only if it matters to the result, as it does within a total.
     lenient: bool,
     /// While set, no rule's cell may be read, and the work left may not fall below it.
@@ -92,6 +115,7 @@ impl<'a> Evaluator<'a> {
             work_left: RULE_WORK,
             work_granted: RULE_WORK,
             depth: 0,
+            scans: 0,
             lenient: false,
             guessing: None,
         }
@@ -127,6 +151,10 @@ impl<'a> Evaluator<'a> {
         }
         self.work_left = left.ok_or(Stop::Work)?;
         Ok(())
+    }
+
+    fn blocks(&self, len: usize) -> Blocks {
+        Blocks { start: 0, len, scans: self.scans }
     }
 
     fn nested<T>(&mut self, level: impl FnOnce(&mut Self) -> Flow<T>) -> Flow<T> {

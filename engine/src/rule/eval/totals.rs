@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use palomino_protocol::{ElementId, ErrorCode};
 
-use super::region::{Ids, Region, ids};
+use super::region::{Ids, Pieces, Region, ids};
 use super::{BLOCK, Column, Evaluator, Flow, Scene, Site};
 use crate::CellKind;
 use crate::dimension::Leaves;
@@ -15,10 +15,7 @@ use crate::store::{Paths, Row};
 /// Scattered totals are computed together if the area around them is at most this much larger.
 const AREA_PER_TOTAL: usize = 16;
 
-/// Scattered totals with at most this many leaves each are added up from a list of those.
-const LEAVES_PER_TOTAL: usize = 64;
-
-/// With more pieces without a rule than this, their cells are listed and not scanned piece by piece.
+/// With more pieces of a sort than this, their cells are listed and not scanned piece by piece.
 const SCANNED_PIECES: usize = 8;
 
 impl<'a> Evaluator<'a> {
@@ -37,7 +34,11 @@ impl<'a> Evaluator<'a> {
         };
         let area = Region(site.places().map(around).collect());
         // A total that was not asked for could close a cycle that is not there.
-        let only_asked = self.memo.open_cells > 0 && site.rules(CellKind::Base, 0).next().is_some();
+        let only_asked = self.memo.open_cells > 0 && area.size() > paths.len() && {
+            let leaves = area.leaves(site);
+            self.spend(4 * leaves.girth())?;
+            site.rules(CellKind::Base, 0).any(|(_, formula)| leaves.meets(&formula.target))
+        };
         if area.size() <= paths.len() * if only_asked { 1 } else { AREA_PER_TOTAL } {
             let mut rows = vec![0; paths.len()];
             for (place, list) in area.0.iter().enumerate() {
@@ -48,51 +49,7 @@ impl<'a> Evaluator<'a> {
             }
             return Ok(self.area_totals(site, &area)?.take(&rows));
         }
-        let widest = |place| {
-            let totals =
-                area.ids(place).iter().filter(|&&id| site.kind(place, id) != CellKind::Base);
-            totals.map(|&id| site.elements(place).leaves(id).ids.len()).fold(1, usize::max)
-        };
-        if site.places().map(widest).fold(1, usize::saturating_mul) <= LEAVES_PER_TOTAL {
-            return self.listed_totals(site, paths, &area);
-        }
-        let place = site.places().find(|&place| area.ids(place).len() > 1).unwrap_or(0);
-        let middle = area.ids(place)[area.ids(place).len() / 2];
-        let half = paths.ids(site.field(place)).take_while(|&id| id < middle).count();
-        let mut column = self.nested(|this| this.totals(site, &paths.slice(0..half)))?;
-        column.append(self.nested(|this| this.totals(site, &paths.slice(half..paths.len())))?);
-        Ok(column)
-    }
-
-    fn listed_totals(&mut self, site: &Site<'a>, paths: &Paths, area: &Region) -> Flow<Column> {
-        let mut leaves = paths.clone();
-        let mut shares: Vec<(usize, f64)> = (0..paths.len()).map(|total| (total, 1.0)).collect();
-        for place in site.places() {
-            let list = area.ids(place);
-            if list.iter().all(|&id| site.kind(place, id) == CellKind::Base) {
-                continue;
-            }
-            let under: Vec<_> = list.iter().map(|&id| site.elements(place).leaves(id)).collect();
-            let (mut rows, mut ids, mut next) = (Vec::new(), Vec::new(), Vec::new());
-            for ((id, row), (total, share)) in leaves.ids(site.field(place)).zip(0..).zip(shares) {
-                let under = &under[list.partition_point(|&other| other < id)];
-                self.spend(20 + 20 * under.ids.len())?;
-                rows.extend(std::iter::repeat_n(row, under.ids.len()));
-                ids.extend(&under.ids);
-                next.extend(under.weights.iter().map(|weight| (total, share * weight)));
-            }
-            (leaves, shares) = (leaves.take(&rows), next);
-            leaves.set(site.field(place), ids);
-        }
-        let values = self.of_kind(site, CellKind::Base, &leaves)?;
-        let mut sums = vec![EMPTY; paths.len()];
-        for (&(total, share), &value) in shares.iter().zip(&*values.numbers()) {
-            if value != 0.0 {
-                sums[total] += share * value + 0.0;
-            }
-        }
-        let errors = values.errors().map(|(row, code)| (shares[row].0, code));
-        Ok(with_errors(sums, errors.collect()))
+        self.scattered_totals(site, paths, &area, only_asked)
     }
 
     /// The totals of a whole area, last dimension fastest.
@@ -108,28 +65,29 @@ impl<'a> Evaluator<'a> {
             targets.push(area.ids(place).iter().map(&mut under).collect::<Flow<_>>()?);
         }
         let region = area.leaves(site);
-        let mut pieces = self.pieces(site, CellKind::Base, 0, &region)?;
-        let (mut paths, mut values) = (Paths::zeros(site.layout(), 0), Column::blank(0));
-        let mut gather = |this: &mut Self, parts| {
-            let listed = this.list(site, parts)?;
-            for start in (0..listed.len()).step_by(BLOCK) {
-                let block = listed.slice(start..listed.len().min(start + BLOCK));
-                values.append(this.of_kind(site, CellKind::Base, &block)?);
-            }
-            paths.append(listed);
-            Ok(())
-        };
-        for (rule, piece) in &pieces.ruled {
-            let scene = Scene { site, kind: CellKind::Base, rule: *rule };
-            let parts = self.guess(site, piece, usize::MAX, |this| this.filled_by(scene, piece))?;
-            gather(self, parts)?;
-        }
-        if pieces.unruled.len() > SCANNED_PIECES {
-            for piece in pieces.unruled.drain(..) {
-                let parts = self.filled_unruled(site, CellKind::Base, &piece)?;
-                gather(self, parts)?;
+        let Pieces { ruled, mut unruled } = self.pieces(site, CellKind::Base, 0, &region)?;
+        let (mut listed, mut sums) = (Pieces::default(), vec![EMPTY; area.size()]);
+        let mut add = |more: Vec<f64>| sums.iter_mut().zip(more).for_each(|(sum, it)| *sum += it);
+        let few = ruled.len() <= SCANNED_PIECES;
+        for (rule, piece) in ruled {
+            if few
+                && let Some(terms) = self.terms(site, rule, &piece)?
+                && let Some(totals) =
+                    self.linear_totals(site, &terms, &within(&targets, &region, &piece))?
+            {
+                add(totals);
+            } else {
+                listed.ruled.push((rule, piece));
             }
         }
+        if unruled.len() > SCANNED_PIECES {
+            listed.unruled = std::mem::take(&mut unruled);
+        }
+        for piece in &unruled {
+            self.spend_on_scan(site, piece)?;
+            add(add_up(&site.space, &site.numbers, &within(&targets, &region, piece)));
+        }
+        let (mut paths, mut values) = self.filled_leaves(site, &listed)?;
         if !paths.is_ascending() {
             let (distinct, rows) = paths.distinct();
             let unsorted = std::mem::replace(&mut values, Column::blank(rows.len()));
@@ -141,12 +99,8 @@ impl<'a> Evaluator<'a> {
         let sum = |values: &[f64]| {
             add_up(&site.space, &site.numbers.with_cells(&paths, values.iter().copied()), &targets)
         };
-        let mut sums =
-            if paths.len() > 0 { sum(&values.numbers()) } else { vec![EMPTY; area.size()] };
-        for piece in &pieces.unruled {
-            self.spend_on_scan(site, piece)?;
-            let stored = add_up(&site.space, &site.numbers, &within(&targets, &region, piece));
-            sums.iter_mut().zip(stored).for_each(|(sum, stored)| *sum += stored);
+        if paths.len() > 0 {
+            add(sum(&values.numbers()));
         }
         let (mut errors, mut seen) = (Vec::new(), Vec::new());
         for (_, code) in values.errors() {
@@ -161,8 +115,36 @@ impl<'a> Evaluator<'a> {
         Ok(with_errors(sums, errors))
     }
 
+    /// The base cells of some pieces that may be filled, and their values.
+    pub(super) fn filled_leaves(
+        &mut self,
+        site: &Site<'a>,
+        pieces: &Pieces,
+    ) -> Flow<(Paths, Column)> {
+        let (mut paths, mut values) = (Paths::zeros(site.layout(), 0), Column::blank(0));
+        let mut gather = |this: &mut Self, parts| {
+            let (listed, mut blocks) = (this.list(site, parts)?, this.blocks(BLOCK));
+            while let Some(block) = blocks.next(this, &listed) {
+                values.append(this.of_kind(site, CellKind::Base, &block)?);
+            }
+            paths.append(listed);
+            Ok(())
+        };
+        for (rule, piece) in &pieces.ruled {
+            let scene = Scene { site, kind: CellKind::Base, rule: *rule };
+            let parts = self.guess(site, piece, usize::MAX, |this| this.filled_by(scene, piece))?;
+            gather(self, parts)?;
+        }
+        for piece in &pieces.unruled {
+            let parts = self.filled_unruled(site, CellKind::Base, piece)?;
+            gather(self, parts)?;
+        }
+        Ok((paths, values))
+    }
+
     /// A scan skips to the region's ids in the first dimension, and reads all cells that have them.
     pub(super) fn spend_on_scan(&mut self, site: &Site<'a>, region: &Region) -> Flow<()> {
+        self.scans += 1;
         let share = region.ids(0).len() as f64 / site.elements(0).len().max(1) as f64;
         self.spend(2000 + region.girth() + (site.numbers.len() as f64 * share) as usize)
     }
@@ -179,7 +161,7 @@ fn within(targets: &[Vec<Ids>], region: &Region, piece: &Region) -> Vec<Vec<Ids>
 }
 
 /// A total over leaves with different errors gets the one of the highest code.
-fn with_errors(sums: Vec<f64>, mut errors: Vec<(usize, ErrorCode)>) -> Column {
+pub(super) fn with_errors(sums: Vec<f64>, mut errors: Vec<(usize, ErrorCode)>) -> Column {
     let overflows = sums.iter().any(|sum| !sum.is_finite());
     let mut column = Column::Numbers(sums);
     if overflows {

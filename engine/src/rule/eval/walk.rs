@@ -14,7 +14,7 @@ use crate::{Area, Cell, CellKind};
 const WINDOW: usize = 1 << 15;
 const WINDOW_WORK: usize = 20_000_000;
 
-/// The most cells that are evaluated before any is visited.
+/// The cells that are evaluated before the first is visited.
 const AHEAD: usize = 1024;
 
 /// Which cells to visit.
@@ -125,8 +125,8 @@ impl<'a> Evaluator<'a> {
         visit: &mut Visit<'_>,
     ) -> Flow<ControlFlow<()>> {
         let mut path = vec![0; site.places().len()];
-        for start in (0..paths.len()).step_by(AHEAD) {
-            let block = paths.slice(start..paths.len().min(start + AHEAD));
+        let mut blocks = self.blocks(AHEAD);
+        while let Some(block) = blocks.next(self, paths) {
             let mut progress = false;
             for (row, value) in self.cells(site, &block)?.values().enumerate() {
                 self.spend(20 + 4 * value.text().len())?;
