@@ -3,6 +3,7 @@
 mod condition;
 pub(crate) mod export;
 mod function;
+mod listed;
 mod ruled;
 mod totals;
 mod walk;
@@ -18,12 +19,9 @@ pub use export::Export;
 pub use function::{Expansion, Function};
 pub(crate) use totals::{EMPTY, add_up, filled};
 
-use crate::space::{area_size, ascending, each_path};
+use crate::space::{area_size, each_path};
 use crate::store::Sorted;
 use crate::{Area, CellKind, Cube, Database, Model, Space, limits};
-
-/// Totals from a list are computed together if the area around them is at most this much larger.
-const AREA_PER_LISTED_TOTAL: usize = 16;
 
 /// What a cell reads as. A total is filled if any base cell under it is, even if it is 0.
 #[derive(Clone, Debug, PartialEq)]
@@ -73,10 +71,7 @@ impl<'a> Reader<'a> {
         Ok(match kind {
             CellKind::Base => Cell::Number(self.numbers().get(path)),
             CellKind::Text => self.text(path),
-            CellKind::Consolidated => {
-                let area: Vec<_> = path.iter().map(std::slice::from_ref).collect();
-                Cell::Number(self.totals(&area).get(0))
-            }
+            CellKind::Consolidated => Cell::Number(self.total(path)),
         })
     }
 
@@ -96,33 +91,19 @@ impl<'a> Reader<'a> {
             };
             return paths.map(next).collect();
         }
-        let is_total =
-            |path: &[ElementId]| matches!(self.space.kind(path), Ok(CellKind::Consolidated));
-        let mut area: Area = vec![Vec::new(); self.space.dimensions().len()];
-        for path in paths.clone().filter(|path| is_total(path)) {
-            area.iter_mut().zip(path).for_each(|(ids, &id)| ids.push(id));
-        }
-        let listed = area.first().map_or(0, Vec::len);
-        let area = ascending(area);
-        if listed < 2 || area_size(&area) > listed * AREA_PER_LISTED_TOTAL {
-            return paths.map(|path| self.cell(path)).collect();
-        }
-        let totals = self.totals(&area);
-        let index = |path: &[ElementId]| {
-            let places = area.iter().zip(path);
-            places.fold(0, |index, (ids, id)| {
-                index * ids.len() + ids.partition_point(|other| other < id)
-            })
+        let kinds: Vec<_> = paths.clone().map(|path| self.space.kind(path).ok()).collect();
+        let of_kind = |wanted| {
+            let paths = paths.clone().zip(&kinds);
+            paths.filter(move |(_, kind)| **kind == Some(wanted)).map(|(path, _)| path)
         };
-        paths
-            .map(|path| {
-                if is_total(path) {
-                    Ok(Cell::Number(totals.get(index(path))))
-                } else {
-                    self.cell(path)
-                }
-            })
-            .collect()
+        let mut bases = self.numbers().get_each(of_kind(CellKind::Base)).into_iter();
+        let mut totals = self.totals_at(of_kind(CellKind::Consolidated)).into_iter();
+        let cell = |(path, kind): (_, &_)| match kind {
+            Some(CellKind::Base) => Ok(Cell::Number(bases.next().flatten())),
+            Some(CellKind::Consolidated) => Ok(Cell::Number(totals.next().flatten())),
+            Some(CellKind::Text) | None => self.cell(path),
+        };
+        paths.zip(&kinds).map(cell).collect()
     }
 
     /// Visits all cells of an area, in the order of its lists, first dimension fastest.

@@ -102,18 +102,32 @@ impl Keys {
         self.heads.extend_from_slice(&other.heads[rows]);
     }
 
+    /// Appends the other keys, each with the bits of `common` set too.
+    pub fn extend_joined(&mut self, common: Key<'_>, other: &Self) {
+        self.heads.extend(other.heads.iter().map(|head| head | common.head));
+        let words = other.tails.iter().zip(common.tail.iter().cycle());
+        self.tails.extend(words.map(|(word, common)| word | common));
+    }
+
+    /// Appends only the tails, for those who keep the heads elsewhere.
+    pub fn extend_tails(&mut self, other: &Self) {
+        self.tails.extend_from_slice(&other.tails);
+    }
+
     /// Of ascending keys, how many are less than `key`.
     #[inline]
     pub fn count_below(&self, key: Key<'_>) -> usize {
-        // Unlike those of a binary search, the loads of one round wait for memory together.
-        let (mut below, mut rest) = (0, &self.heads[..]);
-        while rest.len() > FAN {
-            let step = rest.len() / FAN;
-            let passed = (1..FAN).filter(|nth| rest[nth * step - 1] < key.head).count();
-            let end = if passed == FAN - 1 { rest.len() } else { (passed + 1) * step };
-            (below, rest) = (below + passed * step, &rest[passed * step..end]);
+        let mut search = self.search(key);
+        while search.len > FAN {
+            search.narrow::<FAN>();
         }
-        self.past_smaller_tails(below + rest.iter().filter(|&&head| head < key.head).count(), key)
+        search.finish()
+    }
+
+    /// Starts to find out what [`Keys::count_below`] gives.
+    #[inline]
+    pub fn search<'a>(&'a self, key: Key<'a>) -> Search<'a> {
+        Search { keys: self, heads: &self.heads, key, below: 0, len: self.len() }
     }
 
     /// Of ascending keys, how many are at most `key`.
@@ -147,5 +161,36 @@ impl Keys {
             }
         }
         low
+    }
+}
+
+/// A search among ascending keys. The heads before `below` are less than the key's, and those
+/// from `below + len` on are not.
+#[derive(Clone, Copy)]
+pub struct Search<'a> {
+    keys: &'a Keys,
+    heads: &'a [u64],
+    pub key: Key<'a>,
+    below: usize,
+    len: usize,
+}
+
+impl Search<'_> {
+    /// Keeps one of so many parts. The loads of one round wait for memory together.
+    #[inline]
+    pub fn narrow<const PARTS: usize>(&mut self) {
+        let step = self.len / PARTS;
+        let is_less =
+            |nth| self.heads.get(self.below + nth * step).is_some_and(|&head| head < self.key.head);
+        self.below += step * (1..PARTS).map(|nth| usize::from(is_less(nth))).sum::<usize>();
+        self.len -= step * (PARTS - 1);
+    }
+
+    /// How many keys are less.
+    #[inline]
+    pub fn finish(self) -> usize {
+        let less =
+            self.heads[self.below..][..self.len].iter().filter(|&&head| head < self.key.head);
+        self.keys.past_smaller_tails(self.below + less.count(), self.key)
     }
 }

@@ -97,8 +97,10 @@ impl Layout {
     #[inline]
     pub fn pack_into(&self, path: &[ElementId], tail: &mut [u64]) -> u64 {
         let placed = |(field, &id): (&Field, &ElementId)| u64::from(id) << field.shift;
-        for pair in self.fields.iter().zip(path).skip(self.in_head) {
-            tail[pair.0.word - 1] |= placed(pair);
+        if !tail.is_empty() {
+            for pair in self.fields.iter().zip(path).skip(self.in_head) {
+                tail[pair.0.word - 1] |= placed(pair);
+            }
         }
         self.fields[..self.in_head].iter().zip(path).map(placed).fold(0, |head, id| head | id)
     }

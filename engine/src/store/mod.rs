@@ -48,8 +48,7 @@ impl State {
 
     fn merge(&mut self) {
         if self.buffered > 0 {
-            let writes = Batch::in_key_order(std::mem::take(&mut self.buffer));
-            Arc::make_mut(&mut self.sorted).merge(&writes);
+            Arc::make_mut(&mut self.sorted).merge(std::mem::take(&mut self.buffer));
             self.buffered = 0;
         }
     }

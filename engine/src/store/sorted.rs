@@ -3,11 +3,13 @@
 pub mod bulk;
 mod differences;
 mod lookup;
+mod merge;
 
-use std::ops::{ControlFlow, Range};
+use std::ops::ControlFlow;
 use std::sync::Arc;
 
 use palomino_protocol::ElementId;
+use smallvec::SmallVec;
 
 use super::keys::{Key, Keys};
 use super::layout::Layout;
@@ -16,6 +18,8 @@ use super::{Batch, Hits, Scan};
 
 /// The most cells in a chunk. A chunk is what a write copies and what a scan skips.
 const CHUNK_CELLS: usize = 4096;
+
+const SEARCHES_AT_ONCE: usize = 32;
 
 /// Ascending keys with their values; never empty. Scaling keeps the keys, so they are shared apart.
 #[derive(Debug)]
@@ -48,8 +52,39 @@ impl Sorted {
         let words = self.layout.pack(path);
         let key = Key::from_words(&words);
         let chunk = self.chunks.get(self.chunk_for(key))?;
-        let row = chunk.keys.count_below(key);
-        chunk.keys.holds_at(row, key).then(|| chunk.values[row])
+        chunk.value_at(chunk.keys.count_below(key), key).copied()
+    }
+
+    /// As [`Sorted::get`] for paths in any order. Their searches take turns, and so wait for memory together.
+    pub fn get_each<'p>(
+        &self,
+        paths: impl Iterator<Item = &'p [ElementId]> + Clone,
+    ) -> Vec<Option<f64>> {
+        let mut values = vec![None; paths.clone().count()];
+        let (mut keys, mut places) = (self.firsts.empty_like(values.len()), Vec::new());
+        for (place, path) in
+            paths.enumerate().filter(|(_, path)| self.len > 0 && self.layout.fits(path))
+        {
+            keys.push_path(&self.layout, path);
+            places.push(place);
+        }
+        let mut searches = Vec::with_capacity(SEARCHES_AT_ONCE);
+        for (places, first) in places.chunks(SEARCHES_AT_ONCE).zip((0..).step_by(SEARCHES_AT_ONCE))
+        {
+            searches.extend((first..first + places.len()).map(|row| {
+                let chunk = &*self.chunks[self.chunk_for(keys.get(row))];
+                (chunk, chunk.keys.search(keys.get(row)))
+            }));
+            for _ in 0..CHUNK_CELLS.ilog2() {
+                searches.iter_mut().for_each(|(_, search)| search.narrow::<2>());
+            }
+            let found = searches
+                .drain(..)
+                .map(|(chunk, search)| chunk.value_at(search.finish(), search.key));
+            let found: SmallVec<[_; SEARCHES_AT_ONCE]> = found.collect();
+            places.iter().zip(found).for_each(|(&place, value)| values[place] = value.copied());
+        }
+        values
     }
 
     /// Folds the cells that a scan selects into one accumulator for each task, in key order.
@@ -98,19 +133,6 @@ impl Sorted {
             scan.select(&chunk.keys, hits);
             if hits.is_empty() { vec![chunk] } else { chunk.scaled(hits, factor) }
         });
-    }
-
-    /// Applies writes that are in key order.
-    pub(super) fn merge(&mut self, writes: &Batch) {
-        let (mut touched, mut start) = (Vec::new(), 0);
-        while start < writes.len() {
-            let at = self.chunk_for(writes.keys.get(start));
-            let next = (at + 1 < self.chunks.len()).then(|| self.firsts.get(at + 1));
-            let end = next.map_or(writes.len(), |next| writes.keys.count_below(next));
-            touched.push((at, start..end));
-            start = end;
-        }
-        self.rewrite(touched, |chunk, rows, _| chunk.merged(writes, rows));
     }
 
     /// Packs all keys anew, with room for ids below `bounds`. Their order stays.
@@ -183,10 +205,14 @@ impl Sorted {
 }
 
 impl Chunk {
+    #[inline]
+    fn value_at(&self, row: usize, key: Key<'_>) -> Option<&f64> {
+        self.keys.holds_at(row, key).then(|| &self.values[row])
+    }
     /// As few chunks of equal size as will hold these cells.
     fn split(keys: Keys, values: Vec<f64>) -> Vec<Arc<Self>> {
         let count = values.len().div_ceil(CHUNK_CELLS);
-        if count == 1 {
+        if count == 1 && values.capacity() <= values.len() + values.len() / 8 {
             return vec![Arc::new(Self { keys: Arc::new(keys), values })];
         }
         let piece = |nth: usize| {
@@ -212,34 +238,6 @@ impl Chunk {
             keys.push(self.keys.get(row));
         }
         values.retain(|&value| value != 0.0);
-        Self::split(keys, values)
-    }
-
-    fn merged(&self, writes: &Batch, rows: Range<usize>) -> Vec<Arc<Self>> {
-        let capacity = self.values.len() + rows.len();
-        let (mut keys, mut values) = (self.keys.empty_like(capacity), Vec::with_capacity(capacity));
-        let (mut copied, mut row) = (0, rows.start);
-        while row < rows.end {
-            let key = writes.keys.get(row);
-            let below = self.keys.count_below_from(copied, key);
-            if below > copied {
-                keys.extend_from(&self.keys, copied..below);
-                values.extend_from_slice(&self.values[copied..below]);
-            }
-            let stored = self.keys.holds_at(below, key);
-            let mut value = if stored { self.values[below] } else { 0.0 };
-            copied = below + usize::from(stored);
-            while writes.keys.holds_at(row, key) {
-                value = writes.applied(row, value);
-                row += 1;
-            }
-            if value != 0.0 {
-                keys.push(key);
-                values.push(value);
-            }
-        }
-        keys.extend_from(&self.keys, copied..self.values.len());
-        values.extend_from_slice(&self.values[copied..]);
         Self::split(keys, values)
     }
 }

@@ -20,7 +20,7 @@ pub use splash::Spread;
 const SAFE_ADDEND: f64 = 1e290;
 
 /// How many writes are gathered before the store gets them.
-const BATCH_CELLS: usize = 1 << 16;
+const BATCH_CELLS: usize = 1 << 15;
 
 impl Writes {
     /// Refuses to add with a splash mode that does not allow it.
@@ -107,9 +107,11 @@ impl<'a> Writer<'a> {
         let locks = writes.locked.iter().map(lock);
         let bounds: Vec<_> =
             space.dimensions().iter().map(|dimension| dimension.elements().next_id()).collect();
+        let mut batch = numbers.batch(&bounds);
+        batch.reserve(writes.values.len().min(BATCH_CELLS));
         Ok(Self {
             locks: locks.collect::<Result<_>>()?,
-            batch: numbers.batch(&bounds),
+            batch,
             numbers,
             space,
             splash: writes.splash,
@@ -124,20 +126,20 @@ impl<'a> Writer<'a> {
         if self.locks.iter().any(|lock| contains(&lock.ids(), path)) {
             return Err(ErrorCode::InvalidCoordinates.because("the cell is among the locked paths"));
         }
-        self.put(path, number, self.add)
-    }
-
-    #[inline]
-    fn put(&mut self, path: &[ElementId], number: f64, add: bool) -> Result<()> {
-        if add && number.abs() > SAFE_ADDEND {
-            self.flush();
-            finite(self.numbers.sorted().get(path).unwrap_or(0.0) + number)?;
+        if self.add && number.abs() > SAFE_ADDEND {
+            self.check_sum(path, number)?;
         }
-        self.batch.push(path, number, add);
+        self.batch.push(path, number, self.add);
         if self.batch.len() >= BATCH_CELLS {
             self.flush();
         }
         Ok(())
+    }
+
+    #[cold]
+    fn check_sum(&mut self, path: &[ElementId], addend: f64) -> Result<()> {
+        self.flush();
+        finite(self.numbers.sorted().get(path).unwrap_or(0.0) + addend).map(drop)
     }
 
     fn flush(&mut self) {

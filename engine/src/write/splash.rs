@@ -1,12 +1,17 @@
 //! Spreading a number that is written to a consolidated cell over the base cells under it.
 
+use std::ops::RangeInclusive;
+
 use palomino_protocol::{ElementId, ErrorCode, Result, SplashMode};
 
 use super::region::{Block, Region};
-use super::{Writer, finite};
+use super::{BATCH_CELLS, SAFE_ADDEND, Writer, finite};
 use crate::dimension::snap_to_zero;
 use crate::limits;
 use crate::space::{area_size, each_path};
+
+/// How many packed endings a fill likes to repeat at a time.
+const ENDINGS: RangeInclusive<usize> = 64..=1 << 20;
 
 /// What the stored cells of some blocks come to.
 #[derive(Clone, Copy, Default)]
@@ -138,8 +143,31 @@ impl Writer<'_> {
             ErrorCode::TooManyCells
                 .because(format!("a call may fill at most {limit} cells; splash on lower totals"))
         })?;
-        blocks
-            .iter()
-            .try_for_each(|block| each_path(&block.ids(), |path| self.put(path, value, add)))
+        blocks.iter().try_for_each(|block| self.fill_area(&block.ids(), value, add))
+    }
+
+    /// Packs the paths of the last dimensions once, and repeats them for each path of the first.
+    fn fill_area(&mut self, area: &[&[ElementId]], value: f64, add: bool) -> Result<()> {
+        if add && value.abs() > SAFE_ADDEND {
+            each_path(area, |path| self.check_sum(path, value))?;
+        }
+        let split =
+            (1..area.len()).rfind(|&at| area_size(&area[at..]) >= *ENDINGS.start()).unwrap_or(1);
+        let split = split + usize::from(area_size(&area[split..]) > *ENDINGS.end());
+        let (mut endings, mut rest) = (self.batch.empty_like(), area.to_vec());
+        rest[..split].fill(&[0]);
+        each_path(&rest, |path| {
+            endings.push(path, value, add);
+            Ok(())
+        })?;
+        each_path(&area[..split], |start| {
+            self.batch.push_all(start, &endings);
+            if self.batch.len() >= BATCH_CELLS {
+                // Later paths lie in later chunks, so to buffer these would save no work.
+                self.flush();
+                self.numbers.sorted_mut();
+            }
+            Ok(())
+        })
     }
 }

@@ -1,5 +1,7 @@
 //! The parameters that name cells: paths, lists of paths, and areas.
 
+use std::hint::select_unpredictable;
+
 use palomino_engine::{Area, Dimension, Space};
 use palomino_protocol::{ElementId, Error, ErrorCode, Result, list, number};
 
@@ -82,13 +84,35 @@ fn check_count(paths: &[u8], width: usize) -> Result<()> {
 }
 
 fn id_paths(text: &[u8], width: usize) -> Vec<ElementId> {
-    let mut ids = Vec::with_capacity(text.len() / 2);
-    for path in list::split(text, b':') {
-        let start = ids.len();
-        ids.extend(list::split(path, b',').map(args::id));
-        end_path(&mut ids, start, width);
+    let count = memchr::memchr_iter(b':', text).count() + usize::from(!text.is_empty());
+    let (mut ids, mut rest) = (vec![NO_ID; count * width], text);
+    for path in ids.chunks_mut(width) {
+        if !take_path(&mut rest, path) {
+            path.fill(NO_ID);
+        }
     }
     ids
+}
+
+/// Takes ids up to a colon off the text, and says whether they were as many as the path has.
+///
+/// The lengths of ids cannot be foreseen, so nothing but the colon leads to a branch.
+#[inline]
+fn take_path(text: &mut &[u8], path: &mut [ElementId]) -> bool {
+    const BAD: u64 = NO_ID as u64;
+    let (mut place, mut id, mut digits, mut length) = (0, 0, 0, 0);
+    let last = path.len() - 1;
+    for &byte in text.iter().take_while(|&&byte| byte != b':') {
+        path[place.min(last)] = (id | select_unpredictable(digits == 0, BAD, 0)) as ElementId;
+        let (comma, digit) = (byte == b',', u64::from(byte.wrapping_sub(b'0')));
+        let longer = (id * 10 + select_unpredictable(digit < 10, digit, BAD)).min(BAD);
+        (id, digits) = (select_unpredictable(comma, 0, longer), usize::from(!comma));
+        place += usize::from(comma);
+        length += 1;
+    }
+    path[place.min(last)] = if digits == 0 { NO_ID } else { id as ElementId };
+    *text = text.get(length + 1..).unwrap_or_default();
+    place == last
 }
 
 #[inline]
