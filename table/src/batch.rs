@@ -159,6 +159,9 @@ impl Batch {
 
     #[inline]
     pub fn problem(&self, row: usize) -> Option<&str> {
+        if self.problems.is_empty() {
+            return None;
+        }
         self.problems.get(&self.rows[row].fields.start).map(|problem| &**problem)
     }
 

@@ -1,5 +1,6 @@
 //! The typed calls.
 
+use palomino_client::load::cube::LoadOptions;
 use palomino_client::load::dimension::Options;
 use palomino_client::{
     Cell, ElementType, ErrorCode, ExportOptions, ObjectType, Rule, SplashMode, WriteOptions,
@@ -27,7 +28,7 @@ fn any_name_can_be_created_found_and_written() {
     // The same names survive being exported and loaded.
     let before = cells(&cube);
     cube.clear().unwrap();
-    load(&cube, &format!("D,Value\n{}", before.join("\n")), &Default::default()).unwrap();
+    load(&cube, &format!("D,Value\n{}", before.join("\n")), &LoadOptions::default()).unwrap();
     assert_eq!(cells(&cube), before);
     scratch.dimension("Copy", &scratch.exported("D"), &Options::default()).unwrap();
     assert_eq!(scratch.outline("Copy"), names.join(" "));
@@ -38,7 +39,7 @@ fn a_text_survives_a_bulk_write_and_an_export_in_blocks_of_one() {
     let scratch = Scratch::new();
     let cube = scratch.sales();
     let rows = "Regions,Measures,Value\nGermany,Note,\"a\nb;c:d\"\nFrance,Units,2\nItaly,Note,\"x\"\"&+\"\n";
-    load(&cube, rows, &Default::default()).unwrap();
+    load(&cube, rows, &LoadOptions::default()).unwrap();
     let mut found = Vec::new();
     let options = ExportOptions { block_size: Some(1), ..ExportOptions::default() };
     let visit = |_: &[u32], cell| {

@@ -2,7 +2,7 @@
 
 use palomino_client::load::cube::{Action, CheckOptions, LoadOptions, OnEmpty, OnMissing};
 use palomino_client::load::{Pair, dimension};
-use palomino_client::{SplashMode, check_cube};
+use palomino_client::{ObjectType, SplashMode, check_cube};
 
 use crate::proxy::{Fate, Proxy, WRITE};
 use crate::scratch::Scratch;
@@ -93,7 +93,7 @@ fn a_bad_row_costs_only_itself_and_loads_once_mended() {
         .replace("Germani,Unit,", "Germany,Units,")
         .replace("Gap,", "France,")
         .replace(",many,", ",4,");
-    assert_eq!(load(&cube, &mended, &Default::default()).unwrap().0.written, 3);
+    assert_eq!(load(&cube, &mended, &LoadOptions::default()).unwrap().0.written, 3);
     assert_eq!(cells(&cube).len(), 5);
 }
 
@@ -123,9 +123,9 @@ fn a_load_that_stops_has_written_the_rows_before() {
 fn an_empty_value_clears_only_on_request_and_so_does_an_empty_file() {
     let scratch = Scratch::new();
     let cube = scratch.sales();
-    load(&cube, &rows("Italy,Units,1 Italy,Note,a"), &Default::default()).unwrap();
+    load(&cube, &rows("Italy,Units,1 Italy,Note,a"), &LoadOptions::default()).unwrap();
     let empty = rows("Italy,Units, Italy,Note,");
-    assert_eq!(load(&cube, &empty, &Default::default()).unwrap().0.skipped, 2);
+    assert_eq!(load(&cube, &empty, &LoadOptions::default()).unwrap().0.skipped, 2);
     let clear = LoadOptions { clear: true, ..Default::default() };
     fails(load(&cube, HEADER, &clear), &["--allow-empty"]);
     fails(load(&cube, &rows("Mars,Units,1"), &clear), &["--allow-empty"]);
@@ -167,6 +167,7 @@ fn columns_are_matched_by_header_position_or_option() {
         load(&cube, "Region,Measures,Value\nItaly,Units,1\n", &plain),
         &["--map Regions=", "'Region'"],
     );
+    fails(load(&cube, "Regions,Units,Id,Price\nItaly,1,2,3\n", &plain), &["--measure Units,Price"]);
     fails(load(&cube, "Regions,Measures,A,B\nItaly,Units,1,2\n", &plain), &["--measure", "A, B"]);
 }
 
@@ -174,8 +175,9 @@ fn columns_are_matched_by_header_position_or_option() {
 fn decimal_commas_are_read_and_an_ambiguous_column_is_an_error() {
     let scratch = Scratch::new();
     let cube = scratch.sales();
-    load(&cube, "Regions;Measures;Value\nItaly;Units;573,65\n", &Default::default()).unwrap();
-    let unclear = load(&cube, "Regions;Measures;Value\nItaly;Units;1,234\n", &Default::default());
+    load(&cube, "Regions;Measures;Value\nItaly;Units;573,65\n", &LoadOptions::default()).unwrap();
+    let unclear =
+        load(&cube, "Regions;Measures;Value\nItaly;Units;1,234\n", &LoadOptions::default());
     fails(unclear, &["line 2", "--decimal"]);
     assert_eq!(cells(&cube), ["Italy,Units,573.65"]);
 }
@@ -236,11 +238,11 @@ fn aliases_and_dates_find_elements() {
         ..Default::default()
     };
     scratch.dimension("Land", "Name,German\nAustria,Österreich\nA,Twin\nB,Twin\n", &names).unwrap();
-    scratch.dimension("Years", "x\n2024\n", &Default::default()).unwrap();
-    scratch.dimension("Months", "x\nFeb\nMar\n", &Default::default()).unwrap();
+    scratch.dimension("Years", "x\n2024\n", &dimension::Options::default()).unwrap();
+    scratch.dimension("Months", "x\nFeb\nMar\n", &dimension::Options::default()).unwrap();
     let cube = scratch
         .database
-        .create_cube("C", &["Land", "Years", "Months"], Default::default())
+        .create_cube("C", &["Land", "Years", "Months"], ObjectType::Normal)
         .unwrap();
     let check = CheckOptions {
         alias: vec![Pair::new("Land", "german")],
@@ -251,6 +253,14 @@ fn aliases_and_dates_find_elements() {
         "Land,When,V\nÖSTERREICH,29.02.2024,1\nTwin,01.03.2024,2\nA,2024-03-01,3\nA,soon,4\n";
     assert_eq!(load(&cube, text, &checking(check)).unwrap().0.rejected, 2);
     assert_eq!(cells(&cube), ["Austria,2024,Feb,1", "A,2024,Mar,3"]);
+}
+
+#[test]
+fn a_no_break_space_stands_for_a_space_unless_an_element_has_it() {
+    let scratch = Scratch::new();
+    let cube = scratch.cube_over("x\nNew York\nLe\u{a0}Mans\n");
+    load(&cube, "D,V\nNew\u{a0}York,1\nLe\u{a0}Mans,2\n", &LoadOptions::default()).unwrap();
+    assert_eq!(cells(&cube), ["New York,1", "Le\u{a0}Mans,2"]);
 }
 
 #[test]

@@ -17,6 +17,9 @@ pub use progress::Watcher;
 pub use results::Results;
 pub use tree::TreeLines;
 
+/// Files that no program could open if they held text.
+const NOT_TEXT: [&str; 5] = ["xlsx", "xls", "ods", "gz", "zip"];
+
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
 pub enum Format {
     /// Aligned columns and trees, for people
@@ -44,8 +47,12 @@ pub struct Presentation {
 impl Presentation {
     pub fn open(&self, usual: Format) -> Result<Results> {
         let path = self.output.as_deref().filter(|path| path.as_os_str() != "-");
-        let by_extension =
-            path.and_then(|path| Format::from_str(path.extension()?.to_str()?, true).ok());
+        let extension = path.and_then(|path| path.extension()?.to_str()).unwrap_or_default();
+        if NOT_TEXT.iter().any(|other| other.eq_ignore_ascii_case(extension)) {
+            let message = format!("results are text, not .{extension}: name a .csv or .json file");
+            return Err(crate::Usage(message).into());
+        }
+        let by_extension = Format::from_str(extension, true).ok();
         let format = self.format.or(by_extension).unwrap_or(usual);
         Ok(Results::new(destination::Destination::open(path)?, format))
     }

@@ -67,6 +67,7 @@ fn bad_usage_is_exit_code_2() {
         "dimension load DB D d.csv",
         "dimension load DB D d.csv --column C --mode C=sometimes",
         "database list --url ftp://localhost",
+        "cube export DB C --output cells.xlsx",
         "cube frobnicate",
     ] {
         shell.run(line).expect(2, &["error"]);

@@ -19,7 +19,7 @@ fn with_samples() -> Option<Shell> {
 fn depths(shell: &Shell, dimension: &str) -> Vec<usize> {
     let elements = shell.scratch.database.dimension(dimension).unwrap().elements().unwrap();
     let at = |depth| elements.iter().filter(|element| element.depth == depth).count();
-    (0..).map(at).take_while(|&count| count > 0).collect()
+    (0..10).map(at).take_while(|&count| count > 0).collect()
 }
 
 #[test]

@@ -94,6 +94,8 @@ impl Run for Load {
 
     fn run(&self, context: &Context) -> Result<Outcome> {
         let cube = self.name.fetch(context)?;
+        // A destination that cannot be written must not fail a load that is done.
+        let mut results = context.results(Format::Table)?;
         let watcher = Watcher::new(context.presentation.quiet, self.options.dry_run);
         let result = load_cube(&cube, context.source(&self.file), &self.options, &watcher);
         let so_far = watcher.finish();
@@ -101,7 +103,6 @@ impl Run for Load {
             context.say(&format!("{}: {}", cube.name, self.summarise(summary)));
         }
         let summary = result?;
-        let mut results = context.results(Format::Table)?;
         if !results.is_for_people() {
             let Summary { rows, written, splashed, skipped, rejected, repeated, .. } = summary;
             let counts = [rows, written, splashed, skipped, rejected, repeated, summary.created];

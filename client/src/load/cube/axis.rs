@@ -17,6 +17,8 @@ use crate::{Cell, Dimension, Element, Elements, Result};
 const SPARE_SPELLINGS: usize = 100_000;
 /// Each search for a nearest name reads the whole dimension, so only this many are made.
 const SUGGESTIONS: usize = 25;
+/// Text copied from a web page or a report has these where a name has spaces.
+const HARD_SPACES: [char; 3] = ['\u{a0}', '\u{202f}', '\u{2007}'];
 
 /// What an element makes of a cell. A cell is of the greatest kind among its elements.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -158,6 +160,9 @@ impl<'a> Axis<'a> {
         match (self.aliases.get(&folded), self.new.get(&folded)) {
             (Some(Some(member)), _) | (None, Some(member)) => Found::Member(*member),
             (Some(None), _) => Found::Ambiguous(name.to_owned()),
+            (None, None) if name.contains(HARD_SPACES) => {
+                self.find(&name.replace(HARD_SPACES, " "))
+            }
             (None, None) => Found::Unknown(name.to_owned()),
         }
     }

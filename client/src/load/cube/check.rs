@@ -75,7 +75,10 @@ pub fn check_cube(
             let Some(reject) = locator.locate(&row)? else {
                 let mut fields = Vec::with_capacity(passed.len());
                 for &column in &passed {
-                    fields.push(field(&locator, &row, column)?);
+                    match locator.targets.iter().position(|target| target.column == column) {
+                        Some(measure) => fields.push(value(&row, column, locator.kind(measure))?),
+                        None => fields.push(Field::Text(name_in(&locator, &row, column))),
+                    }
                 }
                 put(good, &fields)?;
                 summary.written += 1;
@@ -98,22 +101,22 @@ pub fn check_cube(
     outcome.map(|()| summary)
 }
 
-/// A field for the next step, in which a number no longer depends on its source's convention.
-#[inline]
-fn field<'a>(locator: &Locator<'a>, row: &Row<'a>, column: usize) -> Result<Field<'a>> {
-    if let Some((_, default)) = locator.defaulted.iter().find(|it| it.0 == column) {
-        return Ok(Field::Text(default));
+/// A field, or the default that stands in for it.
+fn name_in<'a>(locator: &Locator<'a>, row: &Row<'a>, column: usize) -> &'a str {
+    locator.defaulted.iter().find(|it| it.0 == column).map_or(row.get(column), |it| it.1)
+}
+
+/// A value for the next step, in which a number no longer depends on its source's convention.
+fn value<'a>(row: &Row<'a>, column: usize, kind: Kind) -> Result<Field<'a>> {
+    if kind == Kind::Text {
+        return Ok(Field::Text(row.text(column)));
     }
     let text = row.get(column);
-    Ok(match locator.targets.iter().position(|target| target.column == column) {
-        None => Field::Text(text),
-        Some(measure) if locator.kind(measure) == Kind::Text => Field::Text(row.text(column)),
-        Some(_) => match row.number(column) {
-            Ok(None) => Field::Empty,
-            Ok(Some(number)) if text.parse() == Ok(number) => Field::Numeral(text),
-            Ok(Some(number)) => Field::Number(number),
-            Err(error) if error.is_row_error() => Field::Text(text),
-            Err(error) => return Err(error.into()),
-        },
+    Ok(match row.number(column) {
+        Ok(None) => Field::Empty,
+        Ok(Some(number)) if text.parse() == Ok(number) => Field::Numeral(text),
+        Ok(Some(number)) => Field::Number(number),
+        Err(error) if error.is_row_error() => Field::Text(text),
+        Err(error) => return Err(error.into()),
     })
 }

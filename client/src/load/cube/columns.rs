@@ -205,6 +205,16 @@ impl Matcher<'_> {
         let open = self.open();
         if let Some(&first) = open.first() {
             let name = self.dimensions[first].dimension();
+            let known: Vec<&str> =
+                free_names().filter(|it| self.dimensions[first].find(it).is_some()).collect();
+            if open.len() == 1 && self.table.has_header() && !known.is_empty() {
+                refuse!(
+                    "{source} has columns for elements of {name}, but also others: {}. Give \
+                     --measure {} to ignore those",
+                    listed(free_names().filter(|it| !known.contains(it))),
+                    known.join(",")
+                );
+            }
             refuse!(
                 "{source} has no column for {}; its {} columns are {}. Give --map {name}=COLUMN or \
                  --fix {name}=ELEMENT{}",

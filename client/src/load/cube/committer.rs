@@ -2,21 +2,17 @@
 
 use std::time::{Duration, Instant};
 
-use foldhash::HashSet;
-
 use super::axis::Kind;
 use super::batch::Batch;
 use super::ledger::{Entry, Fate, Progress};
 use super::reader::stopping_option;
 use super::rejects::{Reject, RejectFile};
+use super::repeats::Repeats;
 use super::sender::Sender;
 use super::{LoadOptions, Summary};
 use crate::Result;
 use crate::error::refuse;
 use crate::load::Observer;
-
-/// The cells remembered in order to count repeats.
-pub const TRACKED_CELLS: usize = 1_000_000;
 
 pub(super) struct Committer<'a> {
     sender: Sender<'a>,
@@ -28,7 +24,7 @@ pub(super) struct Committer<'a> {
     progress: Progress,
     /// The rows rejected by earlier runs, which do not count against the limit.
     rejected_before: u64,
-    seen: HashSet<u64>,
+    repeats: Repeats,
     /// When the rate limit lets the next batch go.
     due: Instant,
 }
@@ -55,7 +51,7 @@ impl<'a> Committer<'a> {
             rejects: options.check.rejects.as_deref().map(open).transpose()?,
             rejected_before: progress.summary.rejected,
             progress,
-            seen: HashSet::default(),
+            repeats: Repeats::default(),
             due: Instant::now(),
         })
     }
@@ -184,7 +180,7 @@ impl<'a> Committer<'a> {
             }
         }
         drop(ledger);
-        self.count_repeats(&written);
+        self.repeats.count(&written, summary);
         rejects.sort_by_key(|(row, ..)| *row);
         for (row, measure, reject) in &rejects {
             let kept = self.rejects.as_ref().and_then(|_| batch.rows.get(*row));
@@ -208,23 +204,5 @@ impl<'a> Committer<'a> {
             self.observer.rejected(reject);
         }
         self.rejects.as_mut().map_or(Ok(()), |file| file.write(fields, &reject.message))
-    }
-
-    fn count_repeats(&mut self, cells: &[u64]) {
-        let summary = &mut self.progress.summary;
-        if self.seen.len() + cells.len() > self.seen.capacity() {
-            // Growing by doubling would cost more than all the look-ups.
-            let room = (self.seen.len() * 15).max(cells.len());
-            self.seen.reserve(room.min(TRACKED_CELLS - self.seen.len()));
-        }
-        for &cell in cells {
-            if self.seen.len() < TRACKED_CELLS {
-                summary.repeated += u64::from(!self.seen.insert(cell));
-            } else if self.seen.contains(&cell) {
-                summary.repeated += 1;
-            } else {
-                summary.repeated_is_minimum = true;
-            }
-        }
     }
 }

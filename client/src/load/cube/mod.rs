@@ -12,6 +12,7 @@ mod locator;
 mod options;
 mod reader;
 mod rejects;
+mod repeats;
 mod sender;
 mod spellings;
 mod witness;
@@ -23,9 +24,9 @@ use palomino_table::Source;
 use serde::{Deserialize, Serialize};
 
 pub use check::check_cube;
-pub use committer::TRACKED_CELLS;
 pub use options::{Action, CheckOptions, LoadOptions, OnEmpty, OnMissing};
 pub use rejects::{Miss, Reject};
+pub use repeats::TRACKED_CELLS;
 
 use super::Observer;
 use crate::error::refuse;

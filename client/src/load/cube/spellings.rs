@@ -10,12 +10,18 @@ pub(super) struct Spellings<T> {
 }
 
 impl<T: Copy> Spellings<T> {
-    #[inline]
+    #[allow(clippy::inline_always, reason = "a row's look-ups then overlap")]
+    #[inline(always)]
     pub(super) fn get(&self, text: &str) -> Option<T> {
         match pack(text.as_bytes()) {
             Some(key) => self.short.get(&key).copied(),
-            None => self.long.get(text).copied(),
+            None => self.get_long(text),
         }
+    }
+
+    #[inline(never)]
+    fn get_long(&self, text: &str) -> Option<T> {
+        self.long.get(text).copied()
     }
 
     pub(super) fn insert(&mut self, text: &str, value: T) {

@@ -21,6 +21,8 @@ pub(super) struct WantedElement {
     pub(super) line: u64,
     /// Where an exported element stood.
     pub(super) position: Option<u32>,
+    /// Its link to its first parent. Most elements have no other.
+    first_link: Option<usize>,
 }
 
 /// A link between two of the wanted elements.
@@ -47,6 +49,7 @@ pub(super) struct Wanted {
     pub(super) links: Vec<WantedLink>,
     pub(super) attributes: Vec<WantedAttribute>,
     by_name: HashMap<CompactString, usize>,
+    /// The links to further parents.
     by_ends: HashMap<(usize, usize), usize>,
 }
 
@@ -78,6 +81,7 @@ impl Wanted {
                 traits,
                 line,
                 position: None,
+                first_link: None,
             });
         }
         Ok(index)
@@ -88,7 +92,10 @@ impl Wanted {
         if link.parent == link.child {
             return Ok(());
         }
-        let index = *self.by_ends.entry((link.parent, link.child)).or_insert(self.links.len());
+        let mut index = *self.elements[link.child].first_link.get_or_insert(self.links.len());
+        if self.links.get(index).is_some_and(|first| first.parent != link.parent) {
+            index = *self.by_ends.entry((link.parent, link.child)).or_insert(self.links.len());
+        }
         let Some(known) = self.links.get_mut(index) else {
             self.links.push(link);
             return Ok(());
