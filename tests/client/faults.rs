@@ -150,6 +150,31 @@ fn a_checkpoint_refuses_another_writer_file_or_load() {
 }
 
 #[test]
+fn a_checkpoint_does_not_vouch_for_a_cube_that_was_cleared() {
+    for (add, is_broken_off) in [(true, true), (false, true), (true, false), (false, false)] {
+        let (scratch, folder) = (Scratch::new(), tempfile::tempdir().unwrap());
+        let (cube, options) = (scratch.sales(), LoadOptions { add, ..checkpointed(folder.path()) });
+        if is_broken_off {
+            break_off(&scratch, &cube, Fate::LoseRequest, ROWS, &options);
+        } else {
+            load(&cube, ROWS, &options).unwrap();
+        }
+        cube.clear().unwrap();
+        fails(load(&cube, ROWS, &options), &["no longer holds", "delete the checkpoint"]);
+    }
+}
+
+#[test]
+fn a_resumed_load_may_have_emptied_its_own_cells() {
+    let (scratch, folder) = (Scratch::new(), tempfile::tempdir().unwrap());
+    let options = LoadOptions { commit_size: size(1), ..checkpointed(folder.path()) };
+    let (cube, text) = (scratch.sales(), "Italy,Units,1\nItaly,Units,-1\nFrance,Units,3\n");
+    break_off(&scratch, &cube, Fate::LoseReply, text, &options);
+    load(&cube, text, &options).unwrap();
+    assert_eq!(cells(&cube), ["France,Units,3"]);
+}
+
+#[test]
 fn the_row_that_stopped_a_load_can_be_mended_before_it_resumes() {
     let (scratch, folder) = (Scratch::new(), tempfile::tempdir().unwrap());
     let (cube, options) =

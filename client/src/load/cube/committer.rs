@@ -95,6 +95,9 @@ impl<'a> Committer<'a> {
         let (complete, last_reject) = self.account(batch)?;
         sent?;
         if complete {
+            if self.options.checkpoint.is_some() && !self.options.dry_run {
+                self.progress.landmarks.update(&self.sender.lanes[0], batch)?;
+            }
             (self.progress.digest, self.progress.finished) = (batch.digest, false);
             self.save()?;
         }

@@ -11,6 +11,7 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use super::Summary;
+use super::landmarks::Landmarks;
 use super::witness::{Attempt, Witness};
 use crate::error::refuse;
 use crate::{Error, Result};
@@ -42,6 +43,7 @@ pub(super) struct Progress {
     pub(super) finished: bool,
     /// Some of the cells last added to.
     pub(super) recent: Vec<Witness>,
+    pub(super) landmarks: Landmarks,
 }
 
 #[derive(Serialize, Deserialize)]

@@ -7,6 +7,7 @@ mod batch;
 mod check;
 mod columns;
 mod committer;
+mod landmarks;
 mod ledger;
 mod locator;
 mod options;
@@ -159,6 +160,7 @@ fn resume(
             path.display()
         );
     }
+    progress.landmarks.check(&sender.lanes[0], batch.as_ref())?;
     if !progress.finished && sender.ledger().in_doubt.is_empty() {
         witness::check_undisturbed(&sender.lanes[0], &progress.recent)?;
     }
