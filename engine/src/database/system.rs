@@ -120,6 +120,13 @@ const SETTINGS: &str = "def_storage_path,tasks_seq,tasks_inactive,scheduler_smtp
     scheduler_smtp_port,scheduler_smtp_user,scheduler_smtp_password,scheduler_smtp_auth,\
     scheduler_smtp_starttls_enable,etls_seq";
 
+/// The attributes `type`, `categ` and `show` of each of those settings.
+const SETTING_ATTRIBUTES: [(ElementId, &str); 3] = [
+    (1, "string,,,string,int,string,password,bool,bool,int"),
+    (3, "files,,,scheduler,scheduler,scheduler,scheduler,scheduler,scheduler,etl"),
+    (4, "1,,,1,1,1,1,1,1"),
+];
+
 /// Adds the structure of `Config` to a new database. The settings of Jedox's other products stay empty.
 pub fn fill_config(database: &mut Database) -> Result<()> {
     for (name, elements, attributes) in [
@@ -128,7 +135,7 @@ pub fn fill_config(database: &mut Database) -> Result<()> {
             "",
             "type,description,host,+port,username,password,+active,+useLoginCred,dsn",
         ),
-        ("config", SETTINGS, "value,type,desc,categ,+show"),
+        ("config", SETTINGS, "value,type,desc,categ,show"),
         ("taskprops", "name,type,desc,trig_type,trig,def,inactive", ""),
         ("notiftypes", "default", ""),
         ("tasks", "", ""),
@@ -140,6 +147,11 @@ pub fn fill_config(database: &mut Database) -> Result<()> {
         let id = database.dimension_named(name)?.id();
         add_elements(database, id, elements)?;
         add_elements(database, id + 1, attributes)?;
+    }
+    let cube = database.cube_named("#_config")?.id();
+    for (attribute, texts) in SETTING_ATTRIBUTES {
+        let mut texts = (0..).zip(texts.split(','));
+        texts.try_for_each(|(id, text)| set_text(database, cube, &[attribute, id], text))?;
     }
     let cubes = [
         database.add_cube("etls", Normal, &[25, 27])?,

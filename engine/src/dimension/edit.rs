@@ -52,6 +52,8 @@ pub(super) struct Editor<'a> {
     kinds_changed: Vec<ElementId>,
     made_text_in_bulk: HashSet<ElementId>,
     cleared: bool,
+    /// A child that was listed twice, which Palo reports only if there is no cycle.
+    repeated: Option<ElementId>,
 }
 
 impl Dimension {
@@ -66,12 +68,18 @@ impl Dimension {
             kinds_changed: Vec::new(),
             made_text_in_bulk: HashSet::new(),
             cleared: false,
+            repeated: None,
         };
         edits.iter().try_for_each(|edit| editor.apply(edit))?;
         if !(editor.children_changed.is_empty() && editor.kinds_changed.is_empty()) {
             editor.elements.leaf_cache = Arc::default();
         }
         editor.derive()?;
+        if let Some(id) = editor.repeated {
+            let name = editor.elements.get(id).map_or("", |child| child.name());
+            let message = format!("the child {name:?} is listed twice");
+            return Err(ErrorCode::ElementExists.because(message));
+        }
         let loss =
             Loss::between(&self.elements, &editor.elements, editor.kinds_changed.into_iter());
         let (counted_numbers, numbers) =
@@ -101,11 +109,8 @@ impl Editor<'_> {
                 self.apply(&ElementEdit::SetLeaf { element: element.clone(), text: true })
             }
             ElementEdit::SetChildren(parent, children) => {
-                self.replace_children(
-                    self.resolve(parent)?,
-                    self.resolve_children(children)?,
-                    false,
-                );
+                let (parent, children) = (self.resolve(parent)?, self.resolve_children(children)?);
+                self.replace_children(parent, children, false);
                 Ok(())
             }
             ElementEdit::Append(parent, children) => self.append(self.resolve(parent)?, children),
@@ -298,21 +303,15 @@ impl Editor<'_> {
         }
     }
 
-    fn resolve_children(&self, children: &[Child]) -> Result<Vec<(ElementId, f64)>> {
+    fn resolve_children(&mut self, children: &[Child]) -> Result<Vec<(ElementId, f64)>> {
         let links = children.iter().map(|child| Ok((self.resolve(&child.element)?, child.weight)));
-        let links = links.collect::<Result<Vec<_>>>()?;
-        let mut seen = HashSet::with_capacity(links.len());
-        for &(id, weight) in &links {
-            if !seen.insert(id) {
-                let name = self.elements.get(id).map_or("", |child| child.name());
-                return Err(
-                    ErrorCode::ElementExists.because(format!("the child {name:?} is listed twice"))
-                );
-            }
-            if !weight.is_finite() {
-                return Err(ErrorCode::ConversionFailed.because("a weight must be a finite number"));
-            }
+        let mut links = links.collect::<Result<Vec<_>>>()?;
+        if links.iter().any(|(_, weight)| !weight.is_finite()) {
+            return Err(ErrorCode::ConversionFailed.because("a weight must be a finite number"));
         }
+        let mut seen = HashSet::with_capacity(links.len());
+        let repeats = links.extract_if(.., |&mut (id, _)| !seen.insert(id));
+        self.repeated = repeats.last().map(|(id, _)| id).or(self.repeated);
         Ok(links)
     }
 

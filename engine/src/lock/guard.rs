@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use palomino_protocol::{DimensionId, ElementId, Error, ErrorCode, Result, SplashMode};
+use palomino_protocol::{DimensionId, ElementId, Error, ErrorCode, Result, SplashMode, Value};
 
 use super::Lock;
 use crate::database::system;
@@ -91,15 +91,27 @@ impl Model {
 impl Cube {
     fn check_writes(&self, space: &Space<'_>, writes: &Writes, user: UserId) -> Result<()> {
         let spared = Block::all(space, &writes.locked)?;
-        for path in writes.paths.chunks(space.dimensions().len()) {
+        for (path, value) in writes.paths.chunks(space.dimensions().len()).zip(&writes.values) {
             if space.kind(path)? != CellKind::Consolidated {
-                let mut hit = self.locks().iter().filter(|lock| lock.covers(path));
-                hit.try_for_each(|lock| lock.check_owner(user))?;
+                let mut locks = self.locks().iter();
+                if let Some(lock) = locks.find(|lock| lock.user != user && lock.covers(path))
+                    && (writes.add || !self.holds(path, value))
+                {
+                    return lock.check_owner(user);
+                }
             } else if writes.splash != SplashMode::Disable {
                 self.check_splash(&Region::new(Block(space.leaves(path)), &spared)?.free, user)?;
             }
         }
         Ok(())
+    }
+
+    /// Palo lets anyone write to a locked cell the value that it has.
+    fn holds(&self, path: &[ElementId], value: &Value) -> bool {
+        match value {
+            Value::Number(number) => self.numbers.sorted().get(path).unwrap_or(0.0) == *number,
+            Value::Text(text) => self.texts.get(path).map_or("", |own| own.as_str()) == text,
+        }
     }
 
     /// A splash must stay within one lock, or outside all: otherwise a rollback would undo half of it.
@@ -141,9 +153,16 @@ impl Database {
                 _ => ErrorCode::DimensionLocked.because(refusal.message),
             })
         });
-        // As in Palo, an edit's own fault is reported first.
-        self.edit_elements(id, edits)?;
-        refusal.map_or(Ok(()), Err)
+        let renames = matches!(edits, [ElementEdit::Rename(..)]);
+        let after_locks = |error: &Error| match error.code {
+            ErrorCode::ElementNameInUse => renames,
+            code => matches!(code, ErrorCode::CircularReference | ErrorCode::ElementExists),
+        };
+        // As in Palo, most faults of the edit itself are reported first.
+        match self.edit_elements(id, edits) {
+            Err(error) if !after_locks(&error) => Err(error),
+            outcome => refusal.map_or(outcome, Err),
+        }
     }
 }
 

@@ -79,6 +79,11 @@ impl Lock {
         self.history.len()
     }
 
+    /// Whether it is on the whole cube, which others then cannot read.
+    pub fn is_complete(&self) -> bool {
+        self.covered.is_none()
+    }
+
     /// Whether a cell is locked, or is a total over one that is.
     pub fn covers(&self, path: &[ElementId]) -> bool {
         self.covered.as_ref().is_none_or(|area| contains(area, path))

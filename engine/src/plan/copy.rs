@@ -31,11 +31,11 @@ impl Planner<'_> {
         self.check_numeric(&copy.from)?;
         self.check_numeric(&copy.to)?;
         let spared = Block::all(space, &copy.locked)?;
-        self.rights.check(&copy.from, Right::Read)?;
-        self.rights.check_with_free_leaves(&copy.to, &copy.locked, Right::Splash)?;
         let pairs = space.dimensions().iter().zip(copy.from.iter().zip(&copy.to));
         let links = pairs.map(|(dimension, (&from, &to))| Links::pairing(dimension, from, to));
         let links = links.collect::<Result<Vec<_>>>()?;
+        self.rights.check(&copy.from, Right::Read)?;
+        self.rights.check_with_free_leaves(&copy.to, &copy.locked, Right::Splash)?;
         let sources: Area = links.iter().map(Links::starts).collect();
         self.rights.check_area(&sources, Right::Read)?;
 

@@ -5,7 +5,7 @@ use palomino_protocol::{ErrorCode, Result};
 
 use super::{CellCopy, Planner, each_number};
 use crate::dimension::snap_to_zero;
-use crate::space::{ascending, each_path};
+use crate::space::ascending;
 use crate::{Area, Right, Writes};
 
 impl Planner<'_> {
@@ -21,7 +21,6 @@ impl Planner<'_> {
             return Err(ErrorCode::InvalidArea.because(message));
         };
         self.check_numeric(&copy.to)?;
-        each_path(series, |path| self.check_numeric(path))?;
         self.rights.check_area(series, Right::Read)?;
         let (area, mut values) = (ascending(series.clone()), HashMap::new());
         each_number(self.reader(copy.use_rules), area.clone(), |path, value| {

@@ -21,6 +21,8 @@ type Join = fn(bool, bool) -> bool;
 
 #[derive(Clone, Debug)]
 enum Node {
+    /// What Palo makes of nothing after a last `and`, `or` or `xor`.
+    Always,
     Compare(Test, Value),
     Join(Box<Node>, Join, Box<Node>),
 }
@@ -35,6 +37,7 @@ impl Condition {
 impl Node {
     fn holds(&self, cell: &Cell) -> bool {
         match (self, cell) {
+            (Self::Always, _) => true,
             (Self::Join(left, join, right), _) => join(left.holds(cell), right.holds(cell)),
             (Self::Compare(test, Value::Number(bound)), Cell::Number(number)) => {
                 number.unwrap_or(0.0).partial_cmp(bound).is_some_and(test)
@@ -78,6 +81,9 @@ impl Parser<'_> {
         let joins: [(_, Join); 3] =
             [("and", |a, b| a && b), ("or", |a, b| a || b), ("xor", |a, b| a != b)];
         match joins.into_iter().find(|(word, _)| self.eat(word)) {
+            Some((_, join)) if self.rest.trim_start().is_empty() => {
+                Some(Node::Join(Box::new(left), join, Box::new(Node::Always)))
+            }
             Some((_, join)) => Some(Node::Join(Box::new(left), join, Box::new(self.condition()?))),
             None => Some(left),
         }
@@ -110,7 +116,11 @@ impl Parser<'_> {
         }
     }
 
+    /// As in Palo, one that is missing at the very end is 0.
     fn number(&mut self) -> Option<Value> {
+        if self.rest.is_empty() {
+            return Some(Value::Number(0.0));
+        }
         let rest =
             self.rest.trim_start_matches(|c: char| c.is_ascii_digit() || "+-.eE".contains(c));
         let number = number::parse(self.rest.strip_suffix(rest)?.as_bytes())?;

@@ -73,6 +73,8 @@ impl Export {
     }
 }
 
+fn skip(_: &[ElementId], _: Cell) {}
+
 type Texts<'a> = Box<dyn Iterator<Item = (Path, Cell)> + 'a>;
 
 impl Reader<'_> {
@@ -87,7 +89,9 @@ impl Reader<'_> {
         let after = export.after.as_deref();
         after.map(|path| self.space.kind(path)).transpose()?;
         if export.block_size == 0 {
-            return Ok(0);
+            // Palo tells where the first cell lies, whatever the condition.
+            let first = Export { block_size: 1, condition: None, ..export.clone() };
+            return self.export(&first, skip);
         }
         let (mut room, mut progress) = (export.block_size, 1000);
         let mut give = |path: &[ElementId], cell: Cell| {

@@ -131,8 +131,10 @@ impl<'a> UserReader<'a> {
         export: &Export,
         mut visit: impl FnMut(&[ElementId], Cell),
     ) -> Result<u32> {
-        if self.rights.reads_all() || export.block_size == 0 {
+        if self.rights.reads_all() {
             return self.reader.export(export, visit);
+        } else if export.block_size == 0 {
+            return Ok(0);
         }
         let area = ascending(export.area.clone().unwrap_or_else(|| self.visible_area()));
         let (mut room, mut progress) = (export.block_size, 1000);

@@ -7,7 +7,7 @@ use palomino_protocol::{DatabaseId, DimensionId, ElementId, ErrorCode, Result};
 use super::attributes::{Attributes, Values};
 use super::order::Sorter;
 use super::{AttributeTable, Hierarchy, Order, Pattern, SortKey, too_large};
-use crate::{Cell, DataFilter, Element, Model, Right, Rights, limits};
+use crate::{Cell, DataFilter, Element, Model, Right, RightObject, Rights, limits};
 
 /// Filters on a dimension, all of which an element must pass, and an order.
 #[derive(Clone, Debug, Default)]
@@ -93,6 +93,7 @@ impl Model {
     ) -> Result<Vec<Member>> {
         let database = self.database(database)?;
         let dimension = database.dimension(subset.dimension)?;
+        rights.check(RightObject::Dimension, Right::Read, Some(database))?;
         rights.check_elements(database, dimension, Right::Read)?;
         let visible = rights.elements(database, dimension);
         for &id in subset.picks.iter().flat_map(|(_, ids)| ids) {

@@ -23,6 +23,27 @@ const SAFE_ADDEND: f64 = 1e290;
 const BATCH_CELLS: usize = 1 << 15;
 
 impl Writes {
+    /// Refuses a text at or under a locked path.
+    fn check_locked_texts(&self, space: &Space<'_>) -> Result<()> {
+        if self.locked.is_empty() {
+            return Ok(());
+        }
+        let cells = self.paths.chunks(space.dimensions().len()).zip(&self.values);
+        for (path, _) in cells.filter(|(_, value)| matches!(value, Value::Text(_))) {
+            let places = space.dimensions().iter().zip(path);
+            let above: Vec<_> =
+                places.map(|(of, &id)| of.elements().with_ancestors(&[id])).collect();
+            if self
+                .locked
+                .iter()
+                .any(|lock| lock.iter().zip(&above).all(|(id, ids)| ids.contains(id)))
+            {
+                return Err(locked());
+            }
+        }
+        Ok(())
+    }
+
     /// Refuses to add with a splash mode that does not allow it.
     pub fn check_mode(&self) -> Result<()> {
         if self.add && matches!(self.splash, SplashMode::Add | SplashMode::Set) {
@@ -54,6 +75,7 @@ impl Cube {
             return Err(ErrorCode::InvalidCoordinates.because("each value needs one whole path"));
         }
         let mut writer = Writer::new(&mut self.numbers, space, writes)?;
+        writes.check_locked_texts(space)?;
         for (path, value) in writes.paths.chunks(width).zip(&writes.values) {
             match (space.kind(path)?, value) {
                 (CellKind::Text, Value::Text(text)) if text.is_empty() => {
@@ -124,7 +146,7 @@ impl<'a> Writer<'a> {
     #[inline]
     fn write_base(&mut self, path: &[ElementId], number: f64) -> Result<()> {
         if self.locks.iter().any(|lock| contains(&lock.ids(), path)) {
-            return Err(ErrorCode::InvalidCoordinates.because("the cell is among the locked paths"));
+            return Err(locked());
         }
         if self.add && number.abs() > SAFE_ADDEND {
             self.check_sum(path, number)?;
@@ -145,6 +167,10 @@ impl<'a> Writer<'a> {
     fn flush(&mut self) {
         self.numbers.write(&mut self.batch);
     }
+}
+
+fn locked() -> Error {
+    ErrorCode::InvalidCoordinates.because("the cell is among the locked paths")
 }
 
 fn finite(number: f64) -> Result<f64, Error> {

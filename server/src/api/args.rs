@@ -1,6 +1,6 @@
 //! The parameters of a call, read as Palo reads them.
 
-use palomino_protocol::{Error, ErrorCode, ObjectType, Params, Result, number};
+use palomino_protocol::{Error, ErrorCode, ObjectType, Params, Result, list, number};
 
 /// Stands for an id that is no number. Palo takes such a one for 0, and acts on the wrong object.
 pub const NO_ID: u32 = u32::MAX;
@@ -13,6 +13,12 @@ pub fn missing(what: &str) -> Error {
 
 pub fn id(text: &[u8]) -> u32 {
     number::parse_id(text).unwrap_or(NO_ID)
+}
+
+/// The ids in a parameter. With anything else in it, Palo takes the parameter for missing.
+pub fn ids(text: &[u8], name: &str) -> Result<Vec<u32>> {
+    let ids = list::split(text, b',').map(number::parse_id).collect::<Option<_>>();
+    ids.ok_or_else(|| missing(&format!("ids, with commas between them, for {name}")))
 }
 
 /// A count or the number of an enumeration. Whatever else is there counts as 0.

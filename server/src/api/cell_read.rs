@@ -47,7 +47,8 @@ pub fn area(call: &Call<'_>) -> Result<Reply> {
         rows.cell(path, &cell);
         Ok(())
     };
-    match (call.args.integer("function"), call.args.get("expand")) {
+    reader.space().check_area(&area)?;
+    match (call.args.integer("function").filter(|&number| number != 0), call.args.get("expand")) {
         (None, None) => reader.area(&area, print),
         (Some(number), Some(expand)) => {
             let function = function(number)?;

@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicU32, Ordering};
 use palomino_engine::{
     CellChange, Change, Cube, Database, DatabaseChange, Right, RightObject, Space,
 };
-use palomino_protocol::{DimensionId, ErrorCode, Result, list, number};
+use palomino_protocol::{DimensionId, ErrorCode, Result, list};
 
 use super::args::{self, missing};
 use super::reply::Token;
@@ -30,8 +30,7 @@ pub fn create(call: &Call<'_>) -> Result<Reply> {
 fn dimension_ids(call: &Call<'_>, database: &Database) -> Result<Vec<DimensionId>> {
     call.rights.check(RightObject::Dimension, Right::Read, Some(database))?;
     if let Some(ids) = call.args.get("dimensions") {
-        let ids = list::split(ids, b',').map(number::parse_id).collect::<Option<_>>();
-        return ids.ok_or_else(|| missing("ids, with commas between them, for dimensions"));
+        return args::ids(ids, "dimensions");
     }
     let names =
         call.args.get("name_dimensions").ok_or_else(|| missing("dimensions or name_dimensions"))?;
@@ -52,6 +51,9 @@ pub fn clear(call: &Call<'_>) -> Result<Reply> {
     let (database, cube) = call.cube()?;
     let change = if call.args.flag("complete") {
         CellChange::ClearAll
+    } else if cube.filled_cells() == 0 && call.args.get("area").is_some() {
+        // Palo does not look at the area of an empty cube.
+        return describe(call, database, cube);
     } else {
         let area = call.area(&Space::new(database, cube)?, &call.rights.cells(database, cube)?)?;
         CellChange::Clear(area.ok_or_else(|| missing("area, name_area or complete=1"))?)

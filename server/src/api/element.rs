@@ -196,7 +196,7 @@ fn listed<T: From<ElementId>>(
     mut by_name: impl FnMut(&str) -> Result<T>,
 ) -> Result<Vec<T>> {
     if let Some(ids) = call.args.get("elements") {
-        return Ok(list::split(ids, b',').map(|id| args::id(id).into()).collect());
+        return Ok(args::ids(ids, "elements")?.into_iter().map(T::from).collect());
     }
     let names =
         call.args.get("name_elements").ok_or_else(|| missing("elements or name_elements"))?;

@@ -31,14 +31,18 @@ pub fn list(call: &Call<'_>) -> Result<Reply> {
 }
 
 pub fn commit(call: &Call<'_>) -> Result<Reply> {
-    end(call, |lock| Ok(LockChange::Commit(lock)))
+    end(call, call.args.id("lock"), |lock| Ok(LockChange::Commit(lock)))
 }
 
 pub fn rollback(call: &Call<'_>) -> Result<Reply> {
-    end(call, |lock| match call.args.filled("steps").map(steps).transpose() {
-        Ok(None | Some(0)) => Ok(LockChange::Rollback(lock)),
-        Ok(Some(steps)) => Ok(LockChange::Undo(lock, steps)),
-        Err(error) => Err(error),
+    // Palo refuses to undo a complete lock before it looks at the id.
+    let complete = call.cube()?.1.locks().iter().find(|lock| lock.is_complete());
+    end(call, complete.map(Lock::id).or(call.args.id("lock")), |lock| {
+        match call.args.filled("steps").map(steps).transpose() {
+            Ok(None | Some(0)) => Ok(LockChange::Rollback(lock)),
+            Ok(Some(steps)) => Ok(LockChange::Undo(lock, steps)),
+            Err(error) => Err(error),
+        }
     })
 }
 
@@ -49,9 +53,13 @@ fn steps(text: &[u8]) -> Result<u32> {
     text.iter().all(u8::is_ascii_digit).then(|| args::integer(text)).ok_or_else(refusal)
 }
 
-fn end(call: &Call<'_>, change: impl FnOnce(u32) -> Result<LockChange>) -> Result<Reply> {
+fn end(
+    call: &Call<'_>,
+    id: Option<u32>,
+    change: impl FnOnce(u32) -> Result<LockChange>,
+) -> Result<Reply> {
     let (database, cube) = call.cube()?;
-    let lock = cube.lock(call.args.id("lock").unwrap_or(NO_ID))?;
+    let lock = cube.lock(id.unwrap_or(NO_ID))?;
     if call.rights.role(RightObject::System, Some(database)) < Right::Delete {
         lock.check_owner(call.rights.user())?;
     }

@@ -46,19 +46,19 @@ fn series(call: &Call<'_>) -> Result<Area> {
 pub fn goal_seek(call: &Call<'_>) -> Result<Reply> {
     write(call, |planner| {
         let path = paths::required_path(call.args, planner.space())?;
-        let value = args::float(call.args.required("value")?)?;
-        let movable = movable(call, planner.space())?;
+        let (value, movable) = (call.args.required("value")?, movable(call, planner.space())?);
         let area = || movable.ok_or_else(|| missing("area or name_area for this type"));
         let sharing = match call.args.integer("type").unwrap_or(0) {
             0 => Sharing::Complete,
             1 => Sharing::Equal(area()?),
             2 => Sharing::Relative(area()?),
             _ => {
+                area()?;
                 let message = "type is 0 (complete), 1 (equal) or 2 (relative)";
                 return Err(ErrorCode::InvalidType.because(message));
             }
         };
-        planner.goal_seek(&GoalSeek { path, value, sharing })
+        planner.goal_seek(&GoalSeek { path, value: args::float(value)?, sharing })
     })
 }
 

@@ -16,7 +16,7 @@ pub fn calculate(call: &Call<'_>) -> Result<Reply> {
     let cube = call.args.id("cube").map(|_| call.cube()).transpose()?.map(|(_, cube)| cube);
     let given = |name| {
         let refusal = || ErrorCode::InvalidCoordinates.because(format!("the call needs {name}"));
-        call.args.filled(name).map(|text| split(text, b'$')).ok_or_else(refusal)
+        call.args.get(name).map(|text| split(text, b'$')).ok_or_else(refusal)
     };
     let (subsets, axes) = (given("view_subsets")?, given("view_axes")?);
     let (mut view, mut handles) =
