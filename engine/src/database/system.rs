@@ -135,7 +135,7 @@ pub fn fill_config(database: &mut Database) -> Result<()> {
             "",
             "type,description,host,+port,username,password,+active,+useLoginCred,dsn",
         ),
-        ("config", SETTINGS, "value,type,desc,categ,show"),
+        ("config", SETTINGS, "value,type,desc,categ,+show"),
         ("taskprops", "name,type,desc,trig_type,trig,def,inactive", ""),
         ("notiftypes", "default", ""),
         ("tasks", "", ""),

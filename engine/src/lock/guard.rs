@@ -65,8 +65,8 @@ impl Model {
 
     /// Refuses a change of cells that locks do not allow this user.
     #[inline]
-    pub fn check_locks(&self, change: &Change, user: UserId) -> Result<()> {
-        let &Change::Cells(database, cube, ref change) = change else { return Ok(()) };
+    pub fn check_locks(&self, whole: &Change, user: UserId) -> Result<()> {
+        let &Change::Cells(database, cube, ref change) = whole else { return Ok(()) };
         let database = self.database(database)?;
         let cube = database.cube(cube)?;
         if cube.locks().is_empty() {
@@ -81,7 +81,15 @@ impl Model {
                 let leaves: Area = lists.map(|(of, ids)| of.elements().leaf_ids(ids)).collect();
                 let hit =
                     cube.locks().iter().filter(|lock| lock.touches(area) || lock.touches(&leaves));
-                hit.into_iter().try_for_each(|lock| lock.check_owner(user))
+                let refusal = hit.into_iter().try_for_each(|lock| lock.check_owner(user));
+                // Palo lets anyone clear what is empty.
+                let after = || {
+                    self.apply(whole)?
+                        .database(database.id())?
+                        .cube(cube.id())
+                        .map(Cube::filled_cells)
+                };
+                if refusal.is_err() && after()? == cube.filled_cells() { Ok(()) } else { refusal }
             }
             CellChange::ClearAll => Err(blocked(cube, "it cannot be cleared")),
         }

@@ -16,10 +16,10 @@ impl Elements {
         self.reach(ids, |element| element.parents().iter().copied())
     }
 
-    /// These elements, all below them, and all above any of those, in ascending order.
+    /// These elements, and all below and above them, in ascending order.
     pub(super) fn lineage(&self, ids: &[ElementId]) -> Vec<ElementId> {
-        let below: Vec<_> = self.with_descendants(ids).into_iter().collect();
-        let mut all: Vec<_> = self.with_ancestors(&below).into_iter().collect();
+        let mut all: Vec<_> =
+            self.with_descendants(ids).union(&self.with_ancestors(ids)).copied().collect();
         all.sort_unstable();
         all
     }

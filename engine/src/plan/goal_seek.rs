@@ -62,7 +62,7 @@ impl Planner<'_> {
             let Some(line) = line else { continue };
             let mut area: Area = path.iter().map(|&id| vec![id]).collect();
             area[place] = line.siblings.iter().map(|&(id, _)| id).collect();
-            let olds = self.olds(&area, needed)?;
+            let olds = self.olds(&area)?;
             let mut sibling = Path::from_slice(path);
             let olds = area[place].iter().map(|&id| {
                 sibling[place] = id;
@@ -92,7 +92,7 @@ impl Planner<'_> {
         writes: &mut Writes,
     ) -> Result<()> {
         let area: Area = moves.iter().map(|of| of.iter().map(|&(id, _)| id).collect()).collect();
-        let olds = self.olds(&area, Right::Splash)?;
+        let olds = self.olds(&area)?;
         let places: Area = moves.iter().map(|of| (0..of.len() as u32).collect()).collect();
         each_path(&places, |at| {
             let picked = || moves.iter().zip(at).map(|(of, &nth)| of[nth as usize]);
@@ -111,12 +111,12 @@ impl Planner<'_> {
     }
 
     /// The values in an area, all of which the user must be allowed to move.
-    fn olds(&self, area: &Area, needed: Right) -> Result<HashMap<Path, f64>> {
+    fn olds(&self, area: &Area) -> Result<HashMap<Path, f64>> {
         if area_size(area) > limits::CELLS_PER_GOAL_SEEK {
             let limit = limits::CELLS_PER_GOAL_SEEK;
             return Err(refusal(format!("more than {limit} cells would move; use type 1 or 2")));
         }
-        each_path(area, |path| self.check_movable(path, needed))?;
+        each_path(area, |path| self.check_movable(path, Right::Splash))?;
         let mut olds = HashMap::new();
         each_number(&self.stored, area.clone(), |path, value| {
             olds.insert(path.into(), value);

@@ -81,7 +81,8 @@ impl CellRights<'_> {
             if self.space.kind(path)? == CellKind::Consolidated {
                 let demand = if empties { Demand::SPLASH_ZERO } else { Right::Splash.into() };
                 if writes.splash == SplashMode::Disable {
-                    return self.check(path, demand);
+                    // The write fails for that reason, which Palo reports first.
+                    return Ok(());
                 }
                 return self.check_with_free_leaves(path, &writes.locked, demand);
             }
