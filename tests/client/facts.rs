@@ -230,6 +230,16 @@ fn missing_elements_are_created_under_a_parent_but_not_by_a_dry_run() {
 }
 
 #[test]
+fn many_new_elements_all_arrive_under_their_parent() {
+    let scratch = Scratch::new();
+    let cube = scratch.cube_over("x\nA\n");
+    let text = (0..40_000).map(|number| format!("e{number},1\n")).collect::<Vec<_>>().concat();
+    let options = LoadOptions { create_under: vec![Pair::new("D", "All")], ..adding() };
+    let (summary, _) = load(&cube, &format!("D,V\n{text}"), &options).unwrap();
+    assert_eq!((summary.created, number(&cube, &["All"])), (40_000, 40_000.0));
+}
+
+#[test]
 fn aliases_and_dates_find_elements() {
     let scratch = Scratch::new();
     let names = dimension::Options {

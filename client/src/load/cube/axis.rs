@@ -196,13 +196,14 @@ impl<'a> Axis<'a> {
         std::mem::take(&mut self.uncreated)
     }
 
-    /// Creates the elements noted, and gives the new ones among `ids` their real ids.
+    /// Creates the elements noted, and gives the new ones among `ids` their real ids. Returns
+    /// how many links that took.
     pub(super) fn create<'p>(
         &mut self,
         names: &[String],
         ids: impl Iterator<Item = &'p mut ElementId>,
-    ) -> Result<()> {
-        let new_ids = self.create_missing(names)?;
+    ) -> Result<usize> {
+        let (new_ids, mut links) = (self.create_missing(names)?, 0);
         self.created.extend(&new_ids);
         if let Some(parent) = self.parent.filter(|_| !new_ids.is_empty()) {
             if self.elements.find(parent).is_none() && self.created.len() == new_ids.len() {
@@ -211,12 +212,13 @@ impl<'a> Axis<'a> {
             let Element { id, mut children, .. } = self.dimension.element(parent)?;
             let linked: foldhash::HashSet<_> = children.iter().map(|link| link.0).collect();
             children.extend(new_ids.iter().filter(|id| !linked.contains(id)).map(|&id| (id, 1.0)));
+            links = children.len();
             self.dimension.set_children(&[(id, children)])?;
         }
         for id in ids.take_while(|_| !self.created.is_empty()) {
             *id = self.created.get((ElementId::MAX - *id) as usize).copied().unwrap_or(*id);
         }
-        Ok(())
+        Ok(links)
     }
 
     /// Some may exist by now: from a request whose reply was lost, from another loader, or from

@@ -16,6 +16,8 @@ use crate::{Cube, Result};
 
 /// How long a row from an open pipe waits for others to join its batch.
 const LINGER: Duration = Duration::from_millis(200);
+/// The most values in a batch that has grown.
+const LARGEST_GROWTH: usize = 250_000;
 
 pub(super) struct Reader<'a> {
     table: Table,
@@ -23,6 +25,8 @@ pub(super) struct Reader<'a> {
     /// The failure of the source that ended the last batch.
     pub(super) failure: Option<crate::Error>,
     batch_size: usize,
+    /// The links that were sent for the last batch's new elements.
+    links: usize,
     cells: Cells<'a>,
     digest: Option<Xxh3Default>,
     rejected: u64,
@@ -46,6 +50,7 @@ impl<'a> Reader<'a> {
             ended: false,
             failure: None,
             batch_size: commit_size(options.commit_size).min(most).max(1),
+            links: 0,
             cells: Cells { locator, options, values: Vec::new() },
             digest: options.checkpoint.as_ref().map(|_| Xxh3Default::new()),
             rejected: 0,
@@ -64,7 +69,7 @@ impl<'a> Reader<'a> {
     /// The next batch, which is short or empty if a pipe falls silent. To repeat a batch of an
     /// earlier run, give its number of rows.
     pub(super) fn read(&mut self, repeat: Option<usize>) -> Batch {
-        let (size, locator) = (repeat.unwrap_or(self.batch_size), &self.cells.locator);
+        let (size, locator) = (repeat.unwrap_or_else(|| self.next_size()), &self.cells.locator);
         let (width, measures) = (locator.axes.len(), locator.targets.len().max(1));
         let room = size.min(crate::load::DEFAULT_COMMIT_SIZE);
         let mut batch = Batch {
@@ -79,6 +84,15 @@ impl<'a> Reader<'a> {
         }
         batch.digest = self.digest.as_ref().map_or(0, Xxh3Default::digest);
         batch
+    }
+
+    /// A parent's children are sent whole for each batch that adds to them. Batches that grow with
+    /// that list keep the work in proportion to the rows.
+    fn next_size(&self) -> usize {
+        let Cells { locator, options, .. } = &self.cells;
+        let is_stated = options.commit_size.is_some() || options.rate_limit.is_some();
+        let grown = self.links.min(LARGEST_GROWTH / locator.targets.len().max(1));
+        if is_stated { self.batch_size } else { self.batch_size.max(grown) }
     }
 
     fn fill(&mut self, batch: &mut Batch, size: usize, is_repeat: bool) -> Result<()> {
@@ -120,13 +134,15 @@ impl<'a> Reader<'a> {
 
     /// Creates the elements that a batch needs.
     pub(super) fn create_elements(&mut self, batch: &mut Batch) -> Result<()> {
+        self.links = 0;
         if batch.items.is_empty() {
             return Ok(());
         }
         for (at, axis) in self.cells.locator.axes.iter_mut().enumerate() {
             let names = axis.take_uncreated();
             if !self.cells.options.dry_run {
-                axis.create(&names, batch.paths.iter_mut().skip(at).step_by(batch.width))?;
+                let ids = batch.paths.iter_mut().skip(at).step_by(batch.width);
+                self.links += axis.create(&names, ids)?;
             }
             batch.created.extend(names.into_iter().map(|name| (axis.name().to_owned(), name)));
         }
