@@ -45,14 +45,14 @@ impl Planner<'_> {
             Sharing::Complete => None,
             Sharing::Equal(area) | Sharing::Relative(area) => Some(area),
         };
-        let needed = if movable.is_some() { Right::Write } else { Right::Splash };
-        self.check_movable(path, needed)?;
         movable.map(|area| self.space().check_width(area.len())).transpose()?;
         let places = self.space().dimensions().iter().zip(path).enumerate();
         let lines = places.map(|(place, (dimension, &id))| {
             Line::new(dimension, id, movable.map(|area| &area[place][..]))
         });
         let lines = lines.collect::<Result<Vec<_>>>()?;
+        let needed = if movable.is_some() { Right::Write } else { Right::Splash };
+        self.check_movable(path, needed)?;
         let gain = seek.value - number(&self.stored.cell(path)?)?;
 
         let mut writes = Writes::one(path, seek.value);

@@ -52,7 +52,7 @@ pub fn elements(call: &Call<'_>) -> Result<Reply> {
             ErrorCode::ElementNotFound
                 .because(format!("the element {wanted} is not in that part of the list"))
         };
-        let at = if start < ids.len().max(1) { found.ok_or_else(missing)? } else { start };
+        let at = if start <= ids.len() { found.ok_or_else(missing)? } else { start };
         start = at / count * count;
         reply.rows.integer(start as u32).end();
     }

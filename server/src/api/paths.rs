@@ -135,11 +135,7 @@ pub fn area(args: &Args<'_>, space: &Space<'_>) -> Result<Option<Area>> {
     let Some(text) = by_id.or(args.get("name_area")) else { return Ok(None) };
     let text = text.strip_suffix(b",").filter(|_| by_id.is_none()).unwrap_or(text);
     let lists = text.split(|&byte| byte == b',');
-    space.check_width(if text.is_empty() && by_id.is_none() {
-        0
-    } else {
-        lists.clone().count()
-    })?;
+    space.check_width(if text.is_empty() { 0 } else { lists.clone().count() })?;
     let area = space.dimensions().iter().zip(lists).map(|(dimension, items)| match items {
         b"" | b"*" => Ok(dimension.elements().ids().collect()),
         _ if by_id.is_some() => Ok(list::split(items, b':').map(args::id).collect()),

@@ -1,6 +1,6 @@
 //! The calls under `/cell/` that plan: copy, with like and predict, and goal seek.
 
-use palomino_engine::{Area, CellCopy, Change, GoalSeek, Planner, Sharing, Space, Writes};
+use palomino_engine::{Area, CellCopy, Change, GoalSeek, Planner, Right, Sharing, Space, Writes};
 use palomino_protocol::{ErrorCode, Result, list};
 
 use super::args::{self, missing};
@@ -29,6 +29,8 @@ pub fn copy(call: &Call<'_>) -> Result<Reply> {
             use_rules: call.args.flag("use_rules"),
             locked: paths::locked(call.args),
         };
+        let (database, cube) = call.cube()?;
+        call.rights.check_cells(database, cube, Right::Splash)?;
         if predicts { planner.predict(&series(call)?, copy) } else { planner.copy(&copy) }
     })
 }
