@@ -251,15 +251,14 @@ impl Editor<'_> {
         let (mut by_id, mut by_position) = (HashMap::new(), HashMap::new());
         let (mut first, mut last) = (u32::MAX, 0);
         for &(id, position) in moves {
+            self.resolve(&id.into())?;
             let clash = by_id.insert(id, position).is_some_and(|other| other != position)
                 || by_position.insert(position, id).is_some_and(|other| other != id);
             if clash || position as usize >= self.elements.len() {
                 let fault = format!("has no free position {position} for the element {id}");
                 return Err(self.refuse(ErrorCode::InvalidPosition, &fault));
             }
-        }
-        for &(id, position) in moves {
-            let old = self.elements.positions.at(self.resolve(&id.into())?);
+            let old = self.elements.positions.at(id);
             (first, last) = (first.min(old).min(position), last.max(old).max(position));
         }
         let old_order = self.elements.by_position.clone();

@@ -202,8 +202,9 @@ impl Rights<'_> {
         let rights = self.groups.iter().map(|group| {
             let role = group.rights[RightObject::Cube as usize];
             let role = role.min(group.right_to(Purpose::of(database, cube)));
-            let limit = group.cube_limit(database, cube).unwrap_or(Right::Delete);
-            role.min(self.cap(group, database)).min(limit)
+            // Palo shows no trace of a limit of W.
+            let limit = group.cube_limit(database, cube).filter(|&limit| limit < Right::Write);
+            role.min(self.cap(group, database)).min(limit.unwrap_or(Right::Delete))
         });
         rights.max().unwrap_or_default()
     }

@@ -29,6 +29,18 @@ pub fn replace_bulk(call: &Call<'_>) -> Result<Reply> {
     let (database, cube) = call.cube()?;
     let space = Space::new(database, cube)?;
     let ids = paths::paths(call.args, &space, Err)?;
+    let writes = bulk_writes(call, &space, &ids).or_else(|error| {
+        // Palo reports an unknown element before any other fault.
+        let whole = ids.chunks(space.dimensions().len()).filter(|path| path[0] != NO_ID);
+        let locked = paths::locked(call.args);
+        let mut paths = whole.chain(locked.iter().map(Vec::as_slice));
+        paths.try_for_each(|path| space.kind(path).map(drop)).and(Err(error))
+    })?;
+    write(call, database, cube, Writes { paths: ids, ..writes })
+}
+
+/// The values and options for some paths.
+fn bulk_writes(call: &Call<'_>, space: &Space<'_>, ids: &[ElementId]) -> Result<Writes> {
     let (list, options) = (call.args.required("values")?, options(call)?);
     if ids.is_empty() {
         return Err(ErrorCode::CommitFailed.because("the call lists no cells"));
@@ -40,13 +52,13 @@ pub fn replace_bulk(call: &Call<'_>) -> Result<Reply> {
         values.push(value(space.kind(path)?, &texts.next().ok_or_else(too_few)?)?);
         Ok(())
     });
-    // Palo reports too few values first, then a bad path, and only then a bad value.
+    // Palo reports too few values first, then a path of the wrong length, and only then a bad value.
     if let Err(error) = read {
         list::quoted(list, b':').nth(paths.len() - 1).ok_or_else(too_few)?;
-        (1..).zip(paths).try_for_each(|(nth, path)| check_path(&space, nth, path))?;
+        (1..).zip(paths).try_for_each(|(nth, path)| check_path(space, nth, path))?;
         return Err(error);
     }
-    write(call, database, cube, Writes { paths: ids, values, ..options })
+    Ok(Writes { values, ..options })
 }
 
 fn check_path(space: &Space<'_>, nth: usize, path: &[ElementId]) -> Result<()> {
