@@ -5,6 +5,7 @@ mod commands;
 mod connection;
 mod context;
 mod job;
+mod memory;
 mod output;
 
 use std::io::ErrorKind;
@@ -12,9 +13,6 @@ use std::process::ExitCode;
 
 use commands::{Outcome, Run};
 use context::Context;
-
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 /// A mistake in the command line or in a job file, found before anything was done.
 #[derive(Debug)]

@@ -98,6 +98,7 @@ impl Run for Serve {
             // For the script that started us, if it is still reading.
             drop(writeln!(std::io::stdout(), "{}", listening.url()));
         }
+        crate::memory::keep_returning()?;
         server.wait_for_shutdown()?;
         tracing::info!("stopping");
         Ok(Outcome::Done)

@@ -14,10 +14,19 @@ pub(super) enum Direction {
 }
 
 impl Elements {
-    fn neighbour(&self, id: ElementId, direction: Direction, nth: usize) -> Option<ElementId> {
+    /// The first total among an element's neighbours from the nth on, and its place among them.
+    fn next_total(
+        &self,
+        id: ElementId,
+        direction: Direction,
+        nth: usize,
+    ) -> Option<(usize, ElementId)> {
         match direction {
-            Direction::Up => self.parents(id).get(nth).copied(),
-            Direction::Down => self.children(id).get(nth).map(|&(child, _)| child),
+            Direction::Up => self.parents(id).get(nth).map(|&parent| (nth, parent)),
+            Direction::Down => {
+                let children = self.children(id).iter().map(|&(child, _)| child);
+                children.enumerate().skip(nth).find(|&(_, child)| self.is_total(child))
+            }
         }
     }
 
@@ -44,8 +53,8 @@ impl Elements {
                     }
                 }
                 let Some((id, nth)) = stack.last_mut() else { break };
-                entering = self.neighbour(*id, direction, *nth);
-                *nth += 1;
+                let next = self.next_total(*id, direction, *nth);
+                (*nth, entering) = next.map_or((0, None), |(at, next)| (at + 1, Some(next)));
                 if entering.is_none() {
                     finished.insert(*id, true);
                     order.push(*id);
@@ -55,18 +64,6 @@ impl Elements {
         }
         order.reverse();
         Ok(order)
-    }
-
-    fn refresh_depth(&mut self, id: ElementId) {
-        let Some(element) = self.get(id) else { return };
-        let mut parents =
-            element.parents().iter().filter_map(|&parent| self.nodes.get(parent)).peekable();
-        let indent = parents.peek().map_or(1, |first| first.indent + 1);
-        let depth = parents.map(|parent| parent.depth + 1).max().unwrap_or(0);
-        if (indent, depth) != (element.indent(), element.depth()) {
-            let node = self.nodes.get_mut(id);
-            (node.indent, node.depth) = (indent, depth);
-        }
     }
 }
 
@@ -102,21 +99,13 @@ impl Editor<'_> {
     }
 
     fn derive_downwards(&mut self) -> Result<(), ElementId> {
-        let mut stale = std::mem::take(&mut self.parents_changed);
-        for id in self.elements.totals_in_order(stale.iter().copied(), Direction::Down)? {
-            self.elements.refresh_depth(id);
-            stale.extend(self.elements.children(id).iter().map(|&(child, _)| child));
-        }
-        // Each leaf once, however many parents it has.
-        stale.retain(|&id| self.elements.children(id).is_empty());
-        #[expect(
-            clippy::stable_sort_primitive,
-            reason = "it merges the sorted runs that this is made of"
-        )]
-        stale.sort();
-        stale.dedup();
-        for id in stale {
-            self.elements.refresh_depth(id);
+        let mut starts = std::mem::take(&mut self.parents_changed);
+        starts.retain(|&id| self.elements.is_total(id));
+        for id in self.elements.totals_in_order(starts, Direction::Down)? {
+            let Some(element) = self.elements.get(id) else { continue };
+            let (indent, depth) = (element.indent(), element.depth());
+            let node = self.elements.nodes.get_mut(id);
+            (node.indent, node.depth) = (indent, depth);
         }
         Ok(())
     }

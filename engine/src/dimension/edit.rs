@@ -140,7 +140,7 @@ impl Editor<'_> {
         }
         self.claim(name, id)?;
         self.elements.next_id += 1;
-        *self.elements.nodes.get_mut(id) = Node { name: name.into(), indent: 1, ..Node::default() };
+        *self.elements.nodes.get_mut(id) = Node { name: name.into(), ..Node::default() };
         self.place(id, position);
         self.set_kind(id, Some(self.leaf_kind(text)));
         Ok(())
@@ -185,6 +185,9 @@ impl Editor<'_> {
         node.children = (!children.is_empty()).then(|| Arc::new(children));
         if node.children.is_some() {
             self.children_changed.push(id);
+            if node.level == 0 {
+                self.parents_changed.push(id);
+            }
         } else if (std::mem::take(&mut node.level), old_kind) != (0, leaf_kind) {
             self.children_changed.push(id);
             self.children_changed.extend(&node.parents);

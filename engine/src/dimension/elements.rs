@@ -33,6 +33,7 @@ pub(super) struct Node {
     pub parents: SmallVec<[ElementId; 4]>,
     pub children: Option<Arc<Vec<(ElementId, f64)>>>,
     pub level: u32,
+    /// Kept only for totals, so that a new root need not touch every leaf. Children read them.
     pub indent: u32,
     pub depth: u32,
 }
@@ -131,6 +132,12 @@ impl Elements {
         self.nodes.get(id).map_or(&[], Node::children)
     }
 
+    /// The kinds lie closer together than the nodes, and settle it for most elements.
+    #[inline]
+    pub(super) fn is_total(&self, id: ElementId) -> bool {
+        self.cell_kind(id) != Some(CellKind::Base) && !self.children(id).is_empty()
+    }
+
     #[inline]
     pub(super) fn parents(&self, id: ElementId) -> &[ElementId] {
         self.nodes.get(id).map_or(&[], |node| &node.parents)
@@ -174,13 +181,13 @@ impl<'a> Element<'a> {
     /// One more than the first parent's indent; 1 for a root.
     #[inline]
     pub fn indent(&self) -> u32 {
-        self.node.indent
+        self.parent_nodes().next().map_or(1, |first| first.indent + 1)
     }
 
     /// The longest way up to a root, which has 0.
     #[inline]
     pub fn depth(&self) -> u32 {
-        self.node.depth
+        self.parent_nodes().map(|parent| parent.depth + 1).max().unwrap_or(0)
     }
 
     /// Consolidated if it has children, even if its cells hold text.
@@ -209,5 +216,10 @@ impl<'a> Element<'a> {
     #[inline]
     pub fn children(&self) -> &'a [(ElementId, f64)] {
         self.node.children()
+    }
+
+    #[inline]
+    fn parent_nodes(&self) -> impl Iterator<Item = &Node> {
+        self.parents().iter().filter_map(|&parent| self.elements.nodes.get(parent))
     }
 }
