@@ -15,6 +15,20 @@ pub fn eight(number: u32) -> u64 {
     high | (twos - 10 * high) << 8
 }
 
+/// The characters of a number that has at most seven, the first in the lowest byte, and their count.
+#[inline(always)]
+#[expect(clippy::inline_always, reason = "a call costs as much as the work")]
+pub fn short(number: u32) -> Option<(u64, usize)> {
+    if number < 10 {
+        return Some((u64::from(b'0') | u64::from(number), 1));
+    }
+    (number < 10_000_000).then(|| {
+        let digits = eight(number);
+        let zeros = digits.trailing_zeros() / 8;
+        ((digits | ZEROS) >> (8 * zeros), 8 - zeros as usize)
+    })
+}
+
 /// Appends the first `length` bytes. Copying all and cutting back beats a copy of computed length.
 #[inline]
 pub fn append<const N: usize>(out: &mut Vec<u8>, bytes: [u8; N], length: usize) {

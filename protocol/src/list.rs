@@ -101,18 +101,30 @@ pub fn write_quoted(out: &mut Vec<u8>, text: &str) {
 /// Appends an id in decimal.
 #[inline]
 pub fn write_id(out: &mut Vec<u8>, id: u32) {
-    if id < 10 {
-        out.push(b'0' + id as u8);
-    } else if id < 100_000_000 {
-        let digits = digits::eight(id);
-        let zeros = digits.trailing_zeros() / 8;
+    match digits::short(id) {
+        Some((text, length)) => digits::append(out, text.to_le_bytes(), length),
+        None => write_long_id(out, id),
+    }
+}
+
+#[cold]
+fn write_long_id(out: &mut Vec<u8>, id: u32) {
+    out.extend_from_slice(itoa::Buffer::new().format(id).as_bytes());
+}
+
+/// Appends an id and the separator after it, in one go.
+#[inline(always)]
+#[expect(clippy::inline_always, reason = "a call costs as much as the work")]
+pub(crate) fn write_id_before(out: &mut Vec<u8>, id: u32, separator: u8) {
+    if let Some((text, length)) = digits::short(id) {
         digits::append(
             out,
-            ((digits | digits::ZEROS) >> (8 * zeros)).to_le_bytes(),
-            8 - zeros as usize,
+            (text | u64::from(separator) << (8 * length)).to_le_bytes(),
+            length + 1,
         );
     } else {
-        out.extend_from_slice(itoa::Buffer::new().format(id).as_bytes());
+        write_long_id(out, id);
+        out.push(separator);
     }
 }
 

@@ -34,8 +34,8 @@ pub fn write(out: &mut Vec<u8>, number: f64) {
         out.push(b'-');
     }
     let (rounded, exponent) = round(number.abs());
-    let [high, low] =
-        [rounded / 100_000_000, rounded % 100_000_000].map(|half| digits::eight(half as u32));
+    let high = digits::eight((rounded / 100_000_000) as u32);
+    let low = digits::eight((rounded % 100_000_000) as u32);
     let digits = (u128::from(high) | u128::from(low) << 64) >> 8;
     if !(-4..DIGITS as i32).contains(&exponent) {
         write_with_point(out, digits, 1);
@@ -82,6 +82,9 @@ fn round(number: f64) -> (u64, i32) {
     let shift = 52 - binary_exponent;
     // 78913 / 2^18 is log10(2), which gives the decimal exponent or one less.
     let mut exponent = (binary_exponent * 78_913) >> 18;
+    // This spares most numbers a second round, and a branch that cannot be foreseen.
+    exponent +=
+        i32::from(exponent >= 0 && number >= POWERS_OF_TEN[(exponent + 1).max(0) as usize] as f64);
     loop {
         let scaled = mantissa * u128::from(POWERS_OF_TEN[(14 - exponent) as usize]);
         let odd = (scaled >> shift) & 1;

@@ -37,7 +37,8 @@ impl RowWriter {
     /// Adds an id, a count or the number of an enumeration.
     #[inline]
     pub fn integer(&mut self, integer: u32) -> &mut Self {
-        self.field(|out| list::write_id(out, integer))
+        list::write_id_before(&mut self.body, integer, b';');
+        self
     }
 
     /// Adds an id, or an empty field.
@@ -63,7 +64,13 @@ impl RowWriter {
     /// Adds ids, with `,` between them.
     #[inline]
     pub fn ids(&mut self, ids: impl IntoIterator<Item = u32>) -> &mut Self {
-        self.field(|out| list::write_joined(out, ids, b',', list::write_id))
+        self.field(|out| {
+            let start = out.len();
+            for id in ids {
+                list::write_id_before(out, id, b',');
+            }
+            out.truncate(start.max(out.len().saturating_sub(1)));
+        })
     }
 
     /// Adds numbers, with `,` between them.

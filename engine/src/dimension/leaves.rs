@@ -122,9 +122,9 @@ impl Elements {
         self.numeric_leaves(self.leaf_ids(ids).into_iter().map(|id| (id, 1.0)))
     }
 
-    /// Whether these are all the leaves that can hold numbers.
-    pub(crate) fn is_all(&self, leaves: &Leaves) -> bool {
-        leaves.ids.len() == self.numeric_leaf_count
+    /// How many leaves can hold numbers.
+    pub(crate) fn numeric_leaf_count(&self) -> usize {
+        self.numeric_leaf_count
     }
 
     fn numeric_leaves(&self, ascending: impl Iterator<Item = (ElementId, f64)>) -> Leaves {

@@ -170,6 +170,6 @@ impl<'a> Axis<'a> {
                 weight: f64::from_bits(if shared { links[0].2 } else { one }),
             });
         }
-        (Sieve::marked(Cow::Owned(ids), marks.into_iter()), classes)
+        (Sieve::marked(Cow::Owned(ids), marks.into_iter()).among(self.elements), classes)
     }
 }

@@ -107,8 +107,10 @@ impl Layout {
 
     #[inline]
     pub fn unpack(&self, key: Key<'_>, path: &mut [ElementId]) {
-        for (id, field) in path.iter_mut().zip(&self.fields) {
-            *id = field.of(key);
-        }
+        let (head, tail) = path.split_at_mut(self.in_head.min(path.len()));
+        head.iter_mut().zip(&self.fields).for_each(|(id, field)| *id = field.extract(key.head));
+        tail.iter_mut()
+            .zip(&self.fields[self.in_head..])
+            .for_each(|(id, field)| *id = field.of(key));
     }
 }

@@ -28,12 +28,12 @@ pub struct Sieve<'a> {
     /// In ascending order.
     ids: Cow<'a, [ElementId]>,
     marks: Marks,
+    /// Whether they are all that can be stored, so that no cell needs testing.
+    whole: bool,
 }
 
 #[derive(Debug)]
 enum Marks {
-    /// Every stored id passes, with this weight.
-    All(f64),
     /// Every stored id from the first to the last passes, with this weight.
     Range(f64),
     /// A mark for each id from the first to the last.
@@ -46,13 +46,17 @@ impl<'a> Sieve<'a> {
     /// Lets through the leaves with their weights, all to slot 0.
     pub fn of(leaves: &'a Leaves, elements: &Elements) -> Self {
         let ids = Cow::Borrowed(&leaves.ids[..]);
-        match leaves.solid {
-            Some(weight) if elements.is_all(leaves) => Self { ids, marks: Marks::All(weight) },
-            Some(weight) => Self { ids, marks: Marks::Range(weight) },
-            None => {
-                Self::marked(ids, leaves.weights.iter().map(|&weight| Mark { slot: 0, weight }))
-            }
-        }
+        let marks = leaves.weights.iter().map(|&weight| Mark { slot: 0, weight });
+        let sieve = match leaves.solid {
+            Some(weight) => Self { ids, marks: Marks::Range(weight), whole: false },
+            None => Self::marked(ids, marks),
+        };
+        sieve.among(elements)
+    }
+
+    /// Lets a scan know the dimension whose numeric leaves these are.
+    pub fn among(self, elements: &Elements) -> Self {
+        Self { whole: self.ids.len() == elements.numeric_leaf_count(), ..self }
     }
 
     /// Lets through ascending ids, each with its mark.
@@ -60,23 +64,23 @@ impl<'a> Sieve<'a> {
         let (first, last) = (ids.first().map_or(0, |id| *id), ids.last().map_or(0, |id| *id));
         let span = (last - first) as usize + 1;
         if span > ids.len() * ENTRIES_PER_LEAF + 1024 {
-            return Self { ids, marks: Marks::Sparse(marks.collect()) };
+            return Self { ids, marks: Marks::Sparse(marks.collect()), whole: false };
         }
         let mut table = vec![MISS; span];
         for (id, mark) in ids.iter().zip(marks) {
             table[(id - first) as usize] = mark;
         }
-        Self { ids, marks: Marks::Dense(table) }
+        Self { ids, marks: Marks::Dense(table), whole: false }
     }
 
     /// Lets through everything.
     pub fn all() -> Self {
-        Self { ids: Cow::Borrowed(&[0, ElementId::MAX]), marks: Marks::All(1.0) }
+        Self { ids: Cow::Borrowed(&[0, ElementId::MAX]), marks: Marks::Range(1.0), whole: true }
     }
 
     fn has_any(&self, low: ElementId, high: ElementId) -> bool {
         let next = self.ids.get(self.ids.partition_point(|&id| id < low));
-        matches!(self.marks, Marks::All(_)) || next.is_some_and(|&id| id <= high)
+        self.whole || next.is_some_and(|&id| id <= high)
     }
 }
 
@@ -128,15 +132,33 @@ impl Hits {
     /// Keeps the rows that `mark_of` has a mark for, and combines that with the mark they have.
     #[inline]
     fn refine(&mut self, mark_of: impl Fn(usize) -> Mark) {
-        self.marks.resize(self.rows.len(), Mark { slot: 0, weight: self.weight });
+        let mut missed = false;
+        let mut combined = |old: Mark, row: u16| {
+            let new = mark_of(usize::from(row));
+            missed |= new.slot == MISS.slot;
+            Mark { slot: old.slot.saturating_add(new.slot), weight: old.weight * new.weight }
+        };
+        if self.marks.is_empty() {
+            let old = Mark { slot: 0, weight: self.weight };
+            self.marks.extend(self.rows.iter().map(|&row| combined(old, row)));
+        } else {
+            self.marks
+                .iter_mut()
+                .zip(&self.rows)
+                .for_each(|(mark, &row)| *mark = combined(*mark, row));
+        }
+        if missed {
+            self.drop_misses();
+        }
+    }
+
+    fn drop_misses(&mut self) {
         let (rows, mut kept) = (&mut self.rows[..], 0);
         let marks = &mut self.marks[..rows.len()];
         for at in 0..rows.len() {
-            let (row, old, new) = (rows[at], marks[at], mark_of(usize::from(rows[at])));
-            rows[kept] = row;
-            marks[kept] =
-                Mark { slot: old.slot.wrapping_add(new.slot), weight: old.weight * new.weight };
-            kept += usize::from(new.slot != MISS.slot);
+            let mark = marks[at];
+            (rows[kept], marks[kept]) = (rows[at], mark);
+            kept += usize::from(mark.slot != MISS.slot);
         }
         self.rows.truncate(kept);
         self.marks.truncate(kept);
@@ -168,10 +190,10 @@ impl<'a> Scan<'a> {
             .filter(|_| cells.len() > 0)
             .map(|(low, high)| (layout.pack(&low), layout.pack(&high)));
         let head = || fields().filter(|(field, _)| field.word == 0);
-        let boxed = head().skip(1).any(|(_, sieve)| !matches!(sieve.marks, Marks::All(_)));
+        let boxed = head().skip(1).any(|(_, sieve)| !sieve.whole);
         let borrows = boxed.then(|| head().map(|(field, _)| 1 << (field.shift + field.bits)).sum());
         let weights = sieves.iter().map(|sieve| match sieve.marks {
-            Marks::All(weight) | Marks::Range(weight) => weight,
+            Marks::Range(weight) => weight,
             Marks::Dense(_) | Marks::Sparse(_) => 1.0,
         });
         Self { weight: weights.product(), layout, sieves, corners, borrows }
@@ -236,8 +258,7 @@ impl Sieve<'_> {
         let (Some(&first), Some(&last)) = (self.ids.first(), self.ids.last()) else { return };
         let id_of = |row| field.extract(word_of(row));
         match &self.marks {
-            Marks::All(_) => {}
-            Marks::Range(_) if field.word == 0 => {}
+            Marks::Range(_) if self.whole || field.word == 0 => {}
             Marks::Range(_) => hits.refine(|row| {
                 if (first..=last).contains(&id_of(row)) {
                     Mark { slot: 0, weight: 1.0 }
@@ -261,7 +282,10 @@ impl Sieve<'_> {
 ///
 /// A whole-word subtraction borrows across a field's upper edge exactly when that field, or one
 /// below it, is too small. So two subtractions test all dimensions at once, several keys at a time.
-#[multiversion::multiversion(targets("x86_64+avx2+bmi1"))]
+#[multiversion::multiversion(targets(
+    "x86_64+avx512f+avx512bw+avx512dq+avx512vl+bmi1+popcnt",
+    "x86_64+avx2+bmi1+popcnt"
+))]
 fn rows_in_box(heads: &[u64], first_row: usize, bounds: [u64; 3], rows: &mut Vec<u16>) {
     let [lowest, highest, borrows] = bounds;
     for (block, base) in heads.chunks(64).zip((first_row..).step_by(64)) {

@@ -9,6 +9,7 @@ use std::time::{Duration, Instant};
 use palomino_protocol::{Error, ErrorCode, RowWriter};
 use parking_lot::Mutex;
 
+use super::eager::Eager;
 use crate::limits::{self, Limits};
 
 /// How long a refused client may go on sending. To close sooner would wipe out the refusal.
@@ -21,6 +22,7 @@ pub struct Link {
     /// The bytes that all connections' requests hold beyond their free share.
     pool: Arc<AtomicUsize>,
     state: Mutex<State>,
+    eager: Eager,
 }
 
 #[derive(Debug)]
@@ -60,7 +62,7 @@ impl Link {
             rest_after: None,
             refusal: None,
         };
-        Ok(Self { socket, limits, pool, state: Mutex::new(state) })
+        Ok(Self { socket, limits, pool, state: Mutex::new(state), eager: Eager::default() })
     }
 
     pub fn idle_since(&self) -> Option<Instant> {
@@ -219,7 +221,12 @@ pub fn reply(refusal: &Error) -> Vec<u8> {
 impl Read for &Link {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         loop {
-            match self.prepare_read().and_then(|()| (&self.socket).read(buffer)) {
+            let read = self.prepare_read().and_then(|()| {
+                self.eager
+                    .read(&self.socket, buffer)
+                    .map_or_else(|| (&self.socket).read(buffer), Ok)
+            });
+            match read {
                 Ok(count) => return self.count(&buffer[..count]),
                 Err(error) => match error.kind() {
                     ErrorKind::Interrupted => {}

@@ -6,6 +6,7 @@
 mod adapter;
 mod client;
 mod connection;
+mod eager;
 mod link;
 mod parameters;
 
