@@ -11,7 +11,12 @@ pub struct RowWriter {
 impl RowWriter {
     /// An empty body.
     pub fn new() -> Self {
-        Self { body: Vec::with_capacity(256) }
+        Self::with_capacity(256)
+    }
+
+    /// An empty body with room for so many bytes.
+    pub fn with_capacity(bytes: usize) -> Self {
+        Self { body: Vec::with_capacity(bytes) }
     }
 
     /// Adds a field whose bytes the caller appends.

@@ -20,6 +20,7 @@ pub struct Mark {
     pub weight: f64,
 }
 
+const PASS: Mark = Mark { slot: 0, weight: 1.0 };
 const MISS: Mark = Mark { slot: u32::MAX, weight: 0.0 };
 
 /// The leaves of one dimension that a scan lets through.
@@ -36,7 +37,7 @@ pub struct Sieve<'a> {
 enum Marks {
     /// Every stored id from the first to the last passes, with this weight.
     Range(f64),
-    /// A mark for each id from the first to the last.
+    /// A mark for each id from the first to the last, and then a miss for all others.
     Dense(Vec<Mark>),
     /// A mark for each of the ids.
     Sparse(Vec<Mark>),
@@ -66,7 +67,7 @@ impl<'a> Sieve<'a> {
         if span > ids.len() * ENTRIES_PER_LEAF + 1024 {
             return Self { ids, marks: Marks::Sparse(marks.collect()), whole: false };
         }
-        let mut table = vec![MISS; span];
+        let mut table = vec![MISS; span + 1];
         for (id, mark) in ids.iter().zip(marks) {
             table[(id - first) as usize] = mark;
         }
@@ -129,26 +130,14 @@ impl Hits {
         slots[0] += self.weight * sums.iter().sum::<f64>() + 0.0;
     }
 
-    /// Keeps the rows that `mark_of` has a mark for, and combines that with the mark they have.
-    #[inline]
-    fn refine(&mut self, mark_of: impl Fn(usize) -> Mark) {
-        let mut missed = false;
-        let mut combined = |old: Mark, row: u16| {
+    /// Combines each row's mark with another. Being a function of its own keeps the loop in registers.
+    #[inline(never)]
+    fn mark(&mut self, mark_of: impl Fn(usize) -> Mark) {
+        self.marks.resize(self.rows.len(), Mark { slot: 0, weight: self.weight });
+        for (mark, &row) in self.marks.iter_mut().zip(&self.rows) {
             let new = mark_of(usize::from(row));
-            missed |= new.slot == MISS.slot;
-            Mark { slot: old.slot.saturating_add(new.slot), weight: old.weight * new.weight }
-        };
-        if self.marks.is_empty() {
-            let old = Mark { slot: 0, weight: self.weight };
-            self.marks.extend(self.rows.iter().map(|&row| combined(old, row)));
-        } else {
-            self.marks
-                .iter_mut()
-                .zip(&self.rows)
-                .for_each(|(mark, &row)| *mark = combined(*mark, row));
-        }
-        if missed {
-            self.drop_misses();
+            *mark =
+                Mark { slot: mark.slot.saturating_add(new.slot), weight: mark.weight * new.weight };
         }
     }
 
@@ -244,7 +233,8 @@ impl<'a> Scan<'a> {
         }
         for (&field, sieve) in self.layout.fields.iter().zip(&self.sieves) {
             if field.word == 0 {
-                sieve.refine(hits, field, |row| keys.heads[row]);
+                let heads = &keys.heads[..];
+                sieve.refine(hits, field, move |row| heads[row]);
             } else {
                 sieve.refine(hits, field, |row| keys.tail(row)[field.word - 1]);
             }
@@ -256,24 +246,24 @@ impl Sieve<'_> {
     #[inline]
     fn refine(&self, hits: &mut Hits, field: Field, word_of: impl Fn(usize) -> u64) {
         let (Some(&first), Some(&last)) = (self.ids.first(), self.ids.last()) else { return };
-        let id_of = |row| field.extract(word_of(row));
+        let id_of = move |row| field.extract(word_of(row));
         match &self.marks {
-            Marks::Range(_) if self.whole || field.word == 0 => {}
-            Marks::Range(_) => hits.refine(|row| {
-                if (first..=last).contains(&id_of(row)) {
-                    Mark { slot: 0, weight: 1.0 }
-                } else {
-                    MISS
-                }
-            }),
+            Marks::Range(_) if self.whole || field.word == 0 => return,
+            Marks::Range(_) => {
+                hits.mark(
+                    move |row| if (first..=last).contains(&id_of(row)) { PASS } else { MISS },
+                );
+            }
             Marks::Dense(table) => {
-                hits.refine(|row| {
-                    *table.get(id_of(row).wrapping_sub(first) as usize).unwrap_or(&MISS)
-                });
+                let (table, beyond) = (&table[..], table.len() - 1);
+                hits.mark(move |row| table[beyond.min(id_of(row).wrapping_sub(first) as usize)]);
             }
             Marks::Sparse(marks) => {
-                hits.refine(|row| self.ids.binary_search(&id_of(row)).map_or(MISS, |at| marks[at]));
+                hits.mark(|row| self.ids.binary_search(&id_of(row)).map_or(MISS, |at| marks[at]));
             }
+        }
+        if !self.whole {
+            hits.drop_misses();
         }
     }
 }

@@ -4,6 +4,7 @@ use palomino_engine::{Cell, Cube, Database, Properties, UserReader};
 use palomino_protocol::{ElementId, ErrorCode, Result, RowWriter, list, number};
 
 use super::lock::LockInfo;
+use super::press::Press;
 use super::{Call, Reply, args};
 use crate::limits::REPLY_BYTES;
 
@@ -15,6 +16,8 @@ pub struct CellRows<'a> {
     show_rule: bool,
     locks: Option<LockInfo<'a>>,
     properties: Option<(Properties<'a>, Vec<ElementId>)>,
+    /// For rows that hold a path, and none of the extra columns.
+    press: Option<Press>,
 }
 
 impl<'a> CellRows<'a> {
@@ -30,12 +33,16 @@ impl<'a> CellRows<'a> {
             ids.iter().try_for_each(|&id| values.check(id))?;
             Ok((values, ids))
         });
+        let show_rule = call.args.flag("show_rule");
+        let locks = call.args.flag("show_lock_info").then(|| LockInfo::new(call, cube));
+        let plain = !show_rule && locks.is_none() && properties.is_none();
         Ok(Self {
             reply: Reply::about_cube_in(database),
             reader,
             show_path,
-            show_rule: call.args.flag("show_rule"),
-            locks: call.args.flag("show_lock_info").then(|| LockInfo::new(call, cube)),
+            show_rule,
+            locks,
+            press: (show_path && plain).then(Press::default),
             properties: properties.transpose()?,
         })
     }
@@ -46,13 +53,12 @@ impl<'a> CellRows<'a> {
         if rows.as_bytes().len() > REPLY_BYTES {
             return;
         }
-        match cell {
-            Cell::Number(Some(number)) => rows.bare("1;1").number(*number),
-            Cell::Number(None) => rows.bare("1;0;"),
-            Cell::Text(Some(text)) => rows.bare("2;1").text(text),
-            Cell::Text(None) => rows.bare("2;0;"),
-            Cell::Error(code) => rows.integer(99).integer(code.number()).text(code.description()),
-        };
+        match (&mut self.press, cell) {
+            (Some(press), &Cell::Number(number)) => return press.push(path, number, rows),
+            (Some(press), _) => press.flush(rows),
+            (None, _) => {}
+        }
+        write_cell(rows, cell);
         if self.show_path {
             rows.ids(path.iter().copied());
         }
@@ -64,15 +70,23 @@ impl<'a> CellRows<'a> {
     }
 
     /// The reply, unless it has outgrown the limit.
-    pub fn finish(self) -> Result<Reply> {
+    pub fn finish(mut self) -> Result<Reply> {
+        self.flush();
         check_size(self.reply.rows.as_bytes().len()).map(|()| self.reply)
     }
 
     /// A path that names no cell, among others that do.
     pub fn error(&mut self, code: ErrorCode) {
+        self.flush();
         self.reply.rows.integer(99).integer(code.number()).text(code.description());
         self.rule_and_lock(None);
         self.reply.rows.end();
+    }
+
+    fn flush(&mut self) {
+        if let Some(press) = &mut self.press {
+            press.flush(&mut self.reply.rows);
+        }
     }
 
     #[inline]
@@ -83,6 +97,18 @@ impl<'a> CellRows<'a> {
         if let Some(locks) = self.locks {
             self.reply.rows.integer(path.map_or(0, |path| locks.of(path)));
         }
+    }
+}
+
+/// The fields with which each cell's row begins.
+#[inline]
+pub fn write_cell<'r>(rows: &'r mut RowWriter, cell: &Cell) -> &'r mut RowWriter {
+    match cell {
+        Cell::Number(Some(number)) => rows.bare("1;1").number(*number),
+        Cell::Number(None) => rows.bare("1;0;"),
+        Cell::Text(Some(text)) => rows.bare("2;1").text(text),
+        Cell::Text(None) => rows.bare("2;0;"),
+        Cell::Error(code) => rows.integer(99).integer(code.number()).text(code.description()),
     }
 }
 

@@ -18,6 +18,7 @@ mod lock;
 mod needs;
 pub mod paths;
 mod plan;
+mod press;
 mod preview;
 mod reply;
 mod routes;
