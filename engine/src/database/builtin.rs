@@ -16,6 +16,7 @@ pub const CUBES: DimensionId = 3;
 pub const DIMENSIONS: DimensionId = 6;
 pub const CELL_PROPERTIES: DimensionId = 12;
 pub const CUBE_RIGHTS: CubeId = 2;
+const CONFIGURATION: CubeId = 3;
 pub const PROPERTY_RIGHTS: CubeId = 10;
 
 /// The id of the last built-in setting. Those before it are switches.
@@ -38,8 +39,7 @@ pub fn fill(database: &mut Database, system: &Database) -> Result<()> {
     let settings = "ClientCache,HideElements,DefaultRight";
     let policy = Policy { protected: DEFAULT_RIGHT + 1, ..TEXT };
     let settings = add_dimension(database, "#_CONFIGURATION_", System, policy, settings)?;
-    let configuration = database.add_cube("#_CONFIGURATION", System, &[settings])?;
-    set_text(database, configuration, &[DEFAULT_RIGHT], "D")?;
+    database.add_cube("#_CONFIGURATION", System, &[settings])?;
     add_list(database, "#_DIMENSION_", FROZEN)?;
     let subsets = add_list(database, "#_SUBSET_", TEXT)?;
     let views = add_list(database, "#_VIEW_", TEXT)?;
@@ -57,8 +57,20 @@ pub fn fill(database: &mut Database, system: &Database) -> Result<()> {
     database.add_cube("#_VIEW_LOCAL", System, &[CUBES, USERS, views])?;
     database.add_cube("#_VIEW_GLOBAL", System, &[CUBES, views])?;
     follow(database, system)?;
-    let mut groups = system.dimension(system::GROUPS)?.elements().ids();
-    groups.try_for_each(|group| set_text(database, PROPERTY_RIGHTS, &[group, 0], "R"))
+    fill_default_rights(database)
+}
+
+/// Sets `DefaultRight`, and each group's right to the property `#_Rights`, where they are empty.
+pub fn fill_default_rights(database: &mut Database) -> Result<()> {
+    let groups = database.dimension(GROUPS)?.elements().ids();
+    let mut cells: Vec<_> = groups.map(|group| (PROPERTY_RIGHTS, vec![group, 0], "R")).collect();
+    cells.push((CONFIGURATION, vec![DEFAULT_RIGHT], "D"));
+    for (cube, path, right) in cells {
+        if !database.cube(cube)?.texts.contains_key(&path[..]) {
+            set_text(database, cube, &path, right)?;
+        }
+    }
+    Ok(())
 }
 
 /// Shows `System`'s current users and groups in another database.

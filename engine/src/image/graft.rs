@@ -80,8 +80,17 @@ impl Model {
     }
 
     /// Makes `System` list exactly the databases that there are, besides itself and `Config`.
-    pub fn relist_databases(&mut self) -> Result<()> {
+    ///
+    /// It first catches up with those `renames` that it has missed, so that rights follow them.
+    pub fn relist_databases(&mut self, renames: &[(String, String)]) -> Result<()> {
         self.token = token_after(self.token);
+        let system = self.databases.get_mut(Self::SYSTEM)?;
+        for (old, new) in renames {
+            let list = system.dimension(system::DATABASES)?.elements();
+            if list.id_of(old).is_some() && list.id_of(new).is_none() {
+                system.relist(system::DATABASES, Some(old), Some(new))?;
+            }
+        }
         let before = self.clone();
         let list = before.database(Self::SYSTEM)?.dimension(system::DATABASES)?.elements();
         let system = self.databases.get_mut(Self::SYSTEM)?;
@@ -91,6 +100,11 @@ impl Model {
         let own = before.databases().filter(|database| database.id() > Self::CONFIG);
         let mut unlisted = own.map(Database::name).filter(|name| list.id_of(name).is_none());
         unlisted.try_for_each(|name| system.relist(system::DATABASES, None, Some(name)))
+    }
+
+    /// Gives a database the default rights that its cells leave open, as Palo does on loading it.
+    pub fn fill_default_rights(&mut self, database: DatabaseId) -> Result<()> {
+        builtin::fill_default_rights(self.databases.get_mut(database)?)
     }
 
     fn show_system(&mut self) -> Result<()> {

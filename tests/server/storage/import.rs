@@ -75,6 +75,43 @@ fn a_default_password_in_plain_text_is_still_a_default() {
 }
 
 #[test]
+fn the_digest_that_every_palo_gives_its_internal_user_opens_nothing() {
+    let (folder, digest) = (unsaved(), "532c8c43eb3a23e95d49aec74df0a457");
+    edit(&folder.path().join("System/database_CUBE_0_0.log"), |text| {
+        format!("{text}9999999999.1;;;SET_STRING;5,0;\"\t1\t{digest}\";\n")
+    });
+    let model = Server::new(importing(folder.path())).unwrap().model();
+    assert!(model.user_named("u").is_some() && model.authenticate("u", digest).is_err());
+}
+
+#[test]
+fn a_database_has_its_latest_name_and_palos_default_rights() {
+    let folder = unsaved();
+    fs::write(folder.path().join("renamed.dbs"), "\"T\";\"U\";\n\"U\";\"D\";\n").unwrap();
+    let mut session = session(importing(folder.path()));
+    assert_eq!(session.error("/database/info?name_database=T"), 2001);
+    for (cell, right) in [
+        ("%23_CONFIGURATION&name_path=DefaultRight", "D"),
+        ("%23_GROUP_DIMENSION_DATA_%23_CELL_PROPERTIES_&name_path=editor,%23_Rights", "R"),
+    ] {
+        assert_eq!(
+            session.rows(&format!("/cell/value?name_cube={cell}")),
+            format!("2;1;\"{right}\";")
+        );
+    }
+}
+
+#[test]
+fn journal_rows_may_leave_lists_out_and_have_an_add_flag_that_does_not_count() {
+    let folder = unsaved();
+    edit(&folder.path().join("S/database_CUBE_35_0.log"), |text| {
+        text + "9999999999.1;;;SET_DOUBLE;5,0;2;0;1;;\n9999999999.2;;;SET_DOUBLE;0,0;1;18;0;\n"
+    });
+    let mut session = session(importing(folder.path()));
+    assert_eq!(session.rows("/cell/value?name_database=S&cube=35&path=5,0"), "1;1;18;");
+}
+
+#[test]
 fn the_shop_sample_answers_from_its_folder_and_from_its_zip() {
     let Some(samples) = shared("palo-folder") else { return };
     for source in ["Shop", "Shop.zip"] {

@@ -16,6 +16,9 @@ pub const DATABASES: &str = "#_DATABASE_";
 /// Comes before an MD5 digest in a password cell.
 const DIGEST: &str = "\t1\t";
 
+/// That of `_internal_suite`, an administrator. It is the same in every Palo, so it must open nothing.
+const SUITE_DIGEST: &str = "532c8c43eb3a23e95d49aec74df0a457";
+
 /// Stands for an object that our `System` does not have.
 pub const UNKNOWN: u32 = u32::MAX;
 
@@ -60,6 +63,9 @@ impl Structure {
 /// What to store for one of Palo's password cells, which hold plain text or a bare digest.
 pub fn hashed(password: &Value) -> Result<Value> {
     let Value::Text(text) = password else { return Ok(password.clone()) };
+    if text.strip_prefix(DIGEST) == Some(SUITE_DIGEST) {
+        return Ok(Value::from(""));
+    }
     if text.is_empty() || text.starts_with(DIGEST) {
         return stored_password(text).map(|stored| stored.as_str().into());
     }

@@ -10,7 +10,7 @@ use super::accounts::{Names, UNKNOWN};
 use super::journal::Timeline;
 use super::replay::Pending;
 use super::rows::{Rows, Time};
-use super::source::{STRUCTURE, Source, database_name};
+use super::source::{LISTING, RENAMES, STRUCTURE, Source, database_name};
 use super::structure::{Placement, Structure};
 use super::{ImportError, Result, malformed, unreadable};
 
@@ -40,23 +40,24 @@ pub struct Import<'a> {
 /// The model with all that a database folder, data directory or backup holds.
 pub fn import(mut model: Model, path: &Path, allow_empty_cubes: bool) -> Result<Model> {
     let source = &mut Source::open(path)?;
-    let ids = database_ids(source)?;
+    let (ids, renames) = (database_ids(source)?, renames(source)?);
     let mut folders = source.databases();
     folders.sort_by_key(|folder| {
-        let name = database_name(folder);
+        let name = current_name(folder, &renames);
         (!is_system(folder), ids.get(name).copied().unwrap_or(u32::MAX))
     });
     let with_system = folders.iter().any(|folder| is_system(folder));
     let accounts = if with_system { Accounts::Imported } else { Accounts::Created };
     for folder in &folders {
-        let name = database_name(folder);
+        let name = current_name(folder, &renames);
         let listed = ids.get(name).copied().filter(|&id| id < u32::from(u16::MAX));
         let id = listed.unwrap_or(0).max(model.next_database_id());
         let id = if name::same(name, "Config") { Model::CONFIG } else { id };
         let import = Import::begin(model, source, folder, (id, name), accounts)?;
         model = import.finish(source, allow_empty_cubes)?;
     }
-    saved(model, StatusChange::SaveAll).map_err(|error| unreadable(&source.label(""), &error))
+    saved(model, &renames, StatusChange::SaveAll)
+        .map_err(|error| unreadable(&source.label(""), &error))
 }
 
 /// The model with the one database of a backup, under its old name unless it is given another.
@@ -69,12 +70,16 @@ pub fn restore(model: &Model, path: &Path, name: Option<&str>) -> Result<(Model,
     };
     let name = name.unwrap_or(database_name(folder));
     let import = Import::begin(model.clone(), source, folder, (id, name), Accounts::Existing)?;
-    let model = saved(import.finish(source, false)?, StatusChange::SaveDatabase(id));
+    let model = saved(import.finish(source, false)?, &[], StatusChange::SaveDatabase(id));
     Ok((model.map_err(|error| unreadable(&label, &error))?, id))
 }
 
-fn saved(mut model: Model, save: StatusChange) -> palomino_protocol::Result<Model> {
-    model.relist_databases()?;
+fn saved(
+    mut model: Model,
+    renames: &[Rename],
+    save: StatusChange,
+) -> palomino_protocol::Result<Model> {
+    model.relist_databases(renames)?;
     model.apply(&Change::Status(save))
 }
 
@@ -85,8 +90,8 @@ fn is_system(folder: &str) -> bool {
 /// The ids that a data directory gives its databases. Palo takes an unlisted one in all the same.
 fn database_ids(source: &mut Source) -> Result<HashMap<String, DatabaseId>> {
     let mut ids = HashMap::new();
-    if source.has("palo.csv") {
-        Rows::open(source, "palo.csv")?.each(|row| {
+    if source.has(LISTING) {
+        Rows::open(source, LISTING)?.each(|row| {
             if row.section() == "DATABASES" {
                 ids.insert(row.text(1)?.to_owned(), row.id(0)?);
             }
@@ -94,6 +99,28 @@ fn database_ids(source: &mut Source) -> Result<HashMap<String, DatabaseId>> {
         })?;
     }
     Ok(ids)
+}
+
+/// A database's former name and its new one.
+type Rename = (String, String);
+
+/// Palo renames a database's folder only at its next start, and until then keeps this list.
+fn renames(source: &mut Source) -> Result<Vec<Rename>> {
+    let mut renames = Vec::new();
+    if source.has(RENAMES) {
+        let mut rows = Rows::open(source, RENAMES)?;
+        while rows.advance()? {
+            let name =
+                |place| rows.text(place).map(str::to_owned).map_err(|error| rows.blame(error));
+            renames.push((name(0)?, name(1)?));
+        }
+    }
+    Ok(renames)
+}
+
+fn current_name<'a>(folder: &'a str, renames: &'a [Rename]) -> &'a str {
+    let follow = |name, (old, new): &'a Rename| if name::same(name, old) { &new[..] } else { name };
+    renames.iter().fold(database_name(folder), follow)
 }
 
 impl<'a> Import<'a> {
@@ -150,6 +177,10 @@ impl<'a> Import<'a> {
                 return Err(ImportError::MissingCubes { database: label, cubes });
             }
             tracing::warn!("{label}: left empty: {}", cubes.join("; "));
+        }
+        if self.placement.database != Model::SYSTEM {
+            let filled = self.model.fill_default_rights(self.placement.database);
+            filled.map_err(|error| unreadable(&label, &error.message))?;
         }
         if self.skipped > 0 {
             tracing::warn!("{label}: left out {} values of elements that are gone", self.skipped);

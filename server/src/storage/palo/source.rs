@@ -12,6 +12,10 @@ use crate::limits::UNPACKED_ZIP_BYTES;
 
 pub const STRUCTURE: &str = "database.csv";
 
+/// The files of a data directory that belong to no database.
+pub const LISTING: &str = "palo.csv";
+pub const RENAMES: &str = "renamed.dbs";
+
 type Zip = ZipArchive<BufReader<File>>;
 
 /// Files have names such as `Shop/database.csv`.
@@ -42,7 +46,9 @@ impl Source {
             root.pop();
             vec![own]
         } else {
-            files.extend(names(&root)?.into_iter().filter(|name| name == "palo.csv"));
+            files.extend(
+                names(&root)?.into_iter().filter(|name| name == LISTING || name == RENAMES),
+            );
             names(&root)?
         };
         for folder in folders.iter().filter(|name| root.join(name).join(STRUCTURE).exists()) {

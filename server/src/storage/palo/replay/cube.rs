@@ -4,7 +4,7 @@ use palomino_engine::{
     Activation, Area, Cell, CellChange, CellCopy, Change, GoalSeek, Model, Notation, Rule,
     RuleChange, Sharing, Space, Writes,
 };
-use palomino_protocol::{CubeId, Result, SplashMode, Value};
+use palomino_protocol::{CubeId, ElementId, Result, SplashMode, Value};
 
 use super::super::accounts::DATABASES;
 use super::super::cells::{BATCH_CELLS, Origin, draft};
@@ -91,7 +91,7 @@ impl Import<'_> {
             to: row.ids(SECOND)?,
             like: None,
             use_rules: row.id(ARGUMENTS + 3)? != 0,
-            locked: row.id_lists(ARGUMENTS + 4, b':', b',')?,
+            locked: locked(row)?,
         };
         let (database, factor) = (self.placement.database, row.number(ARGUMENTS + 2)?);
         if factor != 1.0 {
@@ -105,7 +105,16 @@ impl Import<'_> {
     }
 
     fn goal_seek(&self, cube: CubeId, row: &Rows<'_>) -> Result<Writes> {
-        let area = row.id_lists(ARGUMENTS + 2, b',', b':')?;
+        let mut area = row.id_lists(ARGUMENTS + 2, b',', b':')?;
+        let database = self.model.database(self.placement.database)?;
+        let space = Space::new(database, database.cube(cube)?)?;
+        // The journal has nothing where the call had `*`.
+        area.resize(space.dimensions().len(), Vec::new());
+        for (ids, dimension) in area.iter_mut().zip(space.dimensions()) {
+            if ids.is_empty() {
+                ids.extend(dimension.elements().ids());
+            }
+        }
         let sharing = match row.id(SECOND)? {
             0 => Sharing::Complete,
             1 => Sharing::Equal(area),
@@ -153,14 +162,19 @@ impl Import<'_> {
     }
 }
 
+/// Palo leaves the field out if the call gave an empty list.
+fn locked(row: &Rows<'_>) -> Result<Vec<Vec<ElementId>>> {
+    let place = ARGUMENTS + 4;
+    if row.has(place) { row.id_lists(place, b':', b',') } else { Ok(Vec::new()) }
+}
+
 fn number(row: &Rows<'_>) -> Result<Writes> {
-    let add = row.id(ARGUMENTS + 3)? != 0;
     // The journal numbers the modes differently from the calls.
-    let splash = match row.id(SECOND)? {
-        2 if !add => SplashMode::Set,
-        3 if !add => SplashMode::Add,
-        _ => SplashMode::Default,
+    let (splash, add) = match row.id(SECOND)? {
+        2 => (SplashMode::Set, false),
+        3 => (SplashMode::Add, false),
+        _ => (SplashMode::Default, row.id(ARGUMENTS + 3)? != 0),
     };
-    let locked = row.id_lists(ARGUMENTS + 4, b':', b',')?;
+    let locked = locked(row)?;
     Ok(Writes { splash, add, locked, ..Writes::one(&row.ids(FIRST)?, row.number(ARGUMENTS + 2)?) })
 }
