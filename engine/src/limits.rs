@@ -6,6 +6,9 @@ pub const DIMENSIONS_PER_CUBE: usize = 256;
 /// The cells of one area that is read whole. This is Palo's default.
 pub const CELLS_PER_AREA: usize = 20_000;
 
+/// The elements under each of the totals of one dimension that a call names, added up.
+pub const ELEMENTS_UNDER_TOTALS: usize = 15_000_000;
+
 /// The base cells that one call may fill by splashing. Scaling filled cells has no limit.
 pub const CELLS_PER_SPLASH: usize = 50_000_000;
 

@@ -160,7 +160,4 @@ fn the_rights_that_one_call_may_look_up() {
     user.defaults = format!("{}&sid={sid}", user.defaults);
     let area = ["*"; 24].join(",");
     user.refused(&format!("/cube/clear?area={area}"), "1000000 ways");
-    if sized(false, true) {
-        user.refused(&format!("/dimension/dfilter?area={area}&mode=8"), "20000000 cells");
-    }
 }

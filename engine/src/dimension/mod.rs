@@ -1,6 +1,7 @@
 //! Dimensions: named elements in a weighted hierarchy without cycles.
 
 mod derive;
+mod descent;
 mod edit;
 mod elements;
 mod image;

@@ -4,7 +4,7 @@ use std::ops::{Bound, ControlFlow};
 
 use palomino_protocol::{ElementId, Result};
 
-use super::walk::Walk;
+use super::walk::{WINDOW, Walk};
 use super::{Cell, Condition, Reader};
 use crate::rule::eval::Selection;
 use crate::space::{advance, ascending, contains};
@@ -86,6 +86,9 @@ impl Reader<'_> {
     ) -> Result<u32> {
         let area = ascending(export.area.clone().unwrap_or_else(|| self.space.whole_area()));
         self.space.check_area(&area)?;
+        if export.consolidated {
+            self.space.check_area_descent(&area, WINDOW)?;
+        }
         let after = export.after.as_deref();
         after.map(|path| self.space.kind(path)).transpose()?;
         if export.block_size == 0 {

@@ -137,7 +137,7 @@ impl<'a> Reader<'a> {
                 format!("an area has at most {limit} cells; split it or use /cell/export");
             return Err(ErrorCode::TooManyCells.because(message));
         }
-        Ok(())
+        self.space.check_area_descent(area, usize::MAX)
     }
 
     fn numbers(&self) -> &Sorted {

@@ -14,6 +14,9 @@ use crate::{Area, CellKind};
 /// The most cells that are computed at a time.
 const BLOCK: usize = 4096;
 
+/// The most elements of one dimension whose totals are computed at a time.
+pub(super) const WINDOW: usize = BLOCK / 4;
+
 /// Which numeric cells to visit.
 #[derive(Clone, Copy)]
 pub(super) struct Walk<'a> {
@@ -72,7 +75,7 @@ impl Reader<'_> {
         let resume = walk.after.and_then(|after| after.strip_prefix(&prefix[..])?.first());
         let ids = &ids[resume.map_or(0, |first| ids.partition_point(|id| id < first))..];
         let later_size = area_size(later);
-        for window in ids.chunks(BLOCK / 4) {
+        for window in ids.chunks(WINDOW) {
             let prune = walk.skip_empty && window.len().saturating_mul(later_size) > BLOCK;
             let window =
                 if prune { self.occupied(prefix, window, leaves) } else { window.to_vec() };

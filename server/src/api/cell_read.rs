@@ -25,6 +25,7 @@ pub fn values(call: &Call<'_>) -> Result<Reply> {
     let (reader, cube) = open(call)?;
     let mut rows = CellRows::new(call, cube, &reader, false)?;
     let ids = paths::paths(call.args, reader.space(), |_| Ok(()))?;
+    reader.space().check_descent(&ids)?;
     let paths = ids.chunks(reader.space().dimensions().len());
     // One long text may be asked for many times.
     cell_rows::check_size(cube.1.text_bytes(paths.clone()))?;

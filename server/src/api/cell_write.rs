@@ -29,6 +29,7 @@ pub fn replace_bulk(call: &Call<'_>) -> Result<Reply> {
     let (database, cube) = call.cube()?;
     let space = Space::new(database, cube)?;
     let ids = paths::paths(call.args, &space, Err)?;
+    space.check_descent(&ids)?;
     let writes = bulk_writes(call, &space, &ids).or_else(|error| {
         // Palo reports an unknown element before any other fault.
         let whole = ids.chunks(space.dimensions().len()).filter(|path| path[0] != NO_ID);
