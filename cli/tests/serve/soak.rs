@@ -60,7 +60,7 @@ fn turn(caller: &mut Caller, random: &mut Rng, own: u64, leaves: usize) {
     match random.u32(..10) {
         0 => write("all", "splash=1"),
         1 => write(&format!("e{leaf}"), "splash=2"),
-        2 => write(&format!("e{leaf}"), "add=1"),
+        2 => write(&format!("e{leaf}"), "splash=3"),
         3 => caller.run(&[
             &format!("/element/create?new_name=n{own}&type=1"),
             &format!("/element/append?name_element=all&name_children=n{own}"),

@@ -105,10 +105,10 @@ fn a_database_has_its_latest_name_and_palos_default_rights() {
 fn journal_rows_may_leave_lists_out_and_have_an_add_flag_that_does_not_count() {
     let folder = unsaved();
     edit(&folder.path().join("S/database_CUBE_35_0.log"), |text| {
-        text + "9999999999.1;;;SET_DOUBLE;5,0;2;0;1;;\n9999999999.2;;;SET_DOUBLE;0,0;1;18;0;\n"
+        text + "9999999999.1;;;SET_DOUBLE;2,0;2;0;1;;\n9999999999.2;;;SET_DOUBLE;0,0;1;18;0;\n"
     });
     let mut session = session(importing(folder.path()));
-    assert_eq!(session.rows("/cell/value?name_database=S&cube=35&path=5,0"), "1;1;18;");
+    assert_eq!(session.rows("/cell/value?name_database=S&cube=35&path=2,0"), "1;1;18;");
 }
 
 #[test]
