@@ -1,9 +1,10 @@
 //! Every kind of change survives a restart, in this release and in later ones.
 
 use palomino_server::Server;
+use palomino_testkit::TestServer;
 use tempfile::tempdir;
 
-use super::{contents, copy_of, session, stored_in};
+use super::{contents, copy_of, in_tests, replay, session, stored_in};
 use crate::session::Session;
 
 const CHANGES: &str = include_str!("../../fixtures/changes.txt");
@@ -36,6 +37,15 @@ fn after_each_kind_of_change_the_journal_and_a_snapshot_give_the_same_server() {
             assert_eq!(answers(&mut reopened), wanted.1, "{source} after {change}");
         }
     }
+}
+
+/// The database `Saved` is in the fixture's snapshot, and the same changes to `D` in its journal.
+/// Never write this fixture anew: a later format gets a folder of its own.
+#[test]
+fn a_folder_of_the_first_format_opens() {
+    let folder = copy_of(&in_tests("fixtures/format-1"));
+    let server = TestServer::with(stored_in(folder.path())).unwrap();
+    replay(&server, &in_tests("fixtures/format-1.palo"));
 }
 
 #[test]
