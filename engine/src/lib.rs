@@ -63,7 +63,7 @@ pub use rights::{
     stored_password,
 };
 pub use rule::{Activation, Notation, Rule, RuleChange, RuleDraft, RuleId, Rules};
-pub use rule::{functions_xml, rule_xml, unbound_rule_xml};
+pub use rule::{canonical_rule, functions_xml, rule_xml, unbound_rule_xml};
 pub use space::{CellKind, Space};
 pub use status::StatusChange;
 pub use view::{

@@ -39,7 +39,7 @@ impl Planner<'_> {
         let sources: Area = links.iter().map(Links::starts).collect();
         self.rights.check_area(&sources, Right::Read)?;
 
-        let reader = self.reader(copy.use_rules && (copy.from != copy.to || copy.like.is_some()));
+        let reader = self.reader(copy.use_rules);
         let (times, over) = match copy.like {
             Some(like) => (like, number(&reader.cell(&copy.from)?)?),
             None => (1.0, 1.0),

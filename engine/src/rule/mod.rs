@@ -122,6 +122,11 @@ impl Entry {
     }
 }
 
+/// The text that a cube with this space shows for an active rule.
+pub fn canonical_rule(definition: &str, space: &Space<'_>) -> Result<String> {
+    Ok(Formula::compile(definition, space)?.text(space, Notation::Names))
+}
+
 /// Runs one level of a recursion, on a new piece of stack if the thread's own is nearly used up.
 pub(crate) fn deeper<T>(level: impl FnOnce() -> T) -> T {
     stacker::maybe_grow(256 << 10, 2 << 20, level)

@@ -45,7 +45,11 @@ fn check(world: &World, kit: Kit) {
         all.push((path.to_vec(), cell));
         Ok(())
     };
-    reader.area(&area, keep).unwrap();
+    if let Err(error) = reader.area(&area, keep) {
+        // A tangle of cycles that absorb one another's errors may fail the read as a whole.
+        let is_tangle = kit == Kit::Everything && Naive::new(world).has_cycle(MAIN, &area);
+        return assert!(is_tangle, "{error}");
+    }
     for (path, cell) in &all {
         compare("area", path, cell, false);
     }

@@ -83,6 +83,15 @@ impl<'w> Naive<'w> {
         self.known[&key].clone()
     }
 
+    pub fn has_cycle(&mut self, cube: usize, area: &[Vec<u32>]) -> bool {
+        let mut paths = vec![Path::new()];
+        for ids in area {
+            let longer = |path: &Path| ids.iter().map(|&id| [&path[..], &[id]].concat()).collect();
+            paths = paths.iter().flat_map::<Vec<_>, _>(longer).collect();
+        }
+        paths.iter().any(|path| self.cell(cube, path, false).is_none())
+    }
+
     /// How many leaves under a cell are filled with numbers.
     pub fn count(&mut self, cube: usize, path: &[u32]) -> Option<Cell> {
         let leaves = self.leaves(cube, path, 1.0)?;

@@ -21,13 +21,17 @@ pub fn info(call: &Call<'_>) -> Result<Reply> {
 
 pub fn create(call: &Call<'_>) -> Result<Reply> {
     let (_, cube) = call.cube()?;
-    let position = call.args.filled("position").map(args::float).transpose()?;
+    let position = call.args.filled("position").and_then(|all| list::split(all, b',').next());
+    let position = position.map(args::float).transpose()?;
+    if call.args.integer("activate") == Some(2) {
+        return Err(ErrorCode::MissingParameter.because("a new rule takes activate=0 or 1"));
+    }
     let draft = draft(call, call.args.integer("activate") != Some(0))?;
     change(call, RuleChange::Create(draft, position), &[cube.rules().next_id()])
 }
 
 pub fn modify(call: &Call<'_>) -> Result<Reply> {
-    let (_, cube) = call.cube()?;
+    let (database, cube) = call.cube()?;
     let ids = required_ids(call, cube)?;
     let activation = match call.args.integer("activate") {
         None | Some(1) => Activation::On,
@@ -36,7 +40,15 @@ pub fn modify(call: &Call<'_>) -> Result<Reply> {
     };
     let wanted = match (ids.first(), call.args.filled("definition"), call.args.filled("position")) {
         (Some(&first), Some(_), _) => {
-            RuleChange::Rewrite(first, draft(call, activation == Activation::On)?)
+            let space = Space::new(database, cube)?;
+            let was_active = cube.rules().get(first, &space, Notation::Ids)?.draft.active;
+            let toggles_on = activation == Activation::Toggle && !was_active;
+            let mut draft = draft(call, activation == Activation::On || toggles_on)?;
+            // Only `activate=0` keeps a text as it was typed.
+            if !draft.active && call.args.integer("activate") != Some(0) {
+                draft.definition = palomino_engine::canonical_rule(&draft.definition, &space)?;
+            }
+            RuleChange::Rewrite(first, draft)
         }
         (_, _, Some(range)) => RuleChange::Move(spread(&ids, range)?),
         _ => RuleChange::Activate(ids.clone(), activation),

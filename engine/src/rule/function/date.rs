@@ -44,10 +44,9 @@ fn read(text: &str) -> Option<f64> {
         let field: &str = text.get(range)?;
         field.bytes().all(|byte| byte.is_ascii_digit()).then(|| field.parse::<f64>().ok())?
     };
-    let separated = digits(2..3).is_none() && digits(5..6).is_none();
     let year = match text.len() {
-        8 if separated => 2000.0 + digits(6..8)?,
-        10 if separated => digits(6..10).filter(|year| (1970.0..=2037.0).contains(year))?,
+        8 => 2000.0 + digits(6..8)?,
+        10.. => digits(6..10).filter(|year| (1970.0..=2037.0).contains(year))?,
         _ => return None,
     };
     date(year, digits(0..2)?, digits(3..5)?)

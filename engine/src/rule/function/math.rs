@@ -61,7 +61,7 @@ pub const FUNCTIONS: &[Function] = &[
     }),
     unary("FACT", "The factorial of the number's whole part.", |x| {
         // 171! is the first that overflows.
-        if x < 0.0 { 0.0 } else { (1..=x.min(171.0) as u8).map(f64::from).product() }
+        if x <= -1.0 { 0.0 } else { (1..=x.min(171.0) as u8).map(f64::from).product() }
     }),
     several("SUM", "The sum of the numbers.", Body::Several(|all| all.iter().sum())),
     several("PRODUCT", "The product of the numbers.", Body::Several(|all| fold(all, times)))

@@ -36,7 +36,7 @@ pub const FUNCTIONS: &[Function] = &[
     }),
     textual("PALO.EFIRST", WHOLE, "The element in the first position.", |args| args.at(0.0)),
     textual("PALO.ENAME", &[DATABASE, DIMENSION, INDEX], "The element in a position.", |args| {
-        args.at(args.number(2).trunc() - 1.0)
+        args.at(args.number(2).round() - 1.0)
     }),
     numeric("PALO.EINDEX", ONE, "An element's position, from 1.", |args| {
         Ok((f64::from(args.element(2)?.position()) + 1.0).into())
@@ -89,7 +89,8 @@ fn sibling(args: &Args<'_, '_>) -> Result<Value> {
     let (elements, element) = (args.dimension()?.elements(), args.element(2)?);
     let mut siblings: Vec<ElementId> = Vec::new();
     for parent in element.parents().iter().filter_map(|&id| elements.get(id)) {
-        siblings.extend(parent.children().iter().map(|&(child, _)| child));
+        let (is_first, children) = (siblings.is_empty(), parent.children().iter().map(|it| it.0));
+        siblings.extend(children.filter(|&child| is_first || child != element.id()));
     }
     if siblings.is_empty() {
         let all = (0..elements.next_id()).filter_map(|id| elements.get(id));

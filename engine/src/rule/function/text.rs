@@ -60,7 +60,8 @@ pub const FUNCTIONS: &[Function] = &[
     })
     .without_last(),
     textual("MID", &[TEXT, FROM_1, COUNT], "Some characters from within a text.", |args| {
-        Ok(args.text(0).chars().skip(args.count(1).saturating_sub(1)).take(args.count(2)).collect())
+        let count = if args.number(1) <= -1.0 { 0 } else { args.count(2) };
+        Ok(args.text(0).chars().skip(args.count(1).saturating_sub(1)).take(count).collect())
     }),
     textual("CONCATENATE", &[TEXT, OTHER], "Two texts, one after the other.", |args| {
         check_length(args.text(0).len() + args.text(1).len())?;
@@ -128,11 +129,27 @@ fn format(args: &Args<'_, '_>) -> Result<Value> {
     }
     check_length(width)?;
     let digits = if args.number(2) <= -1.0 {
-        number::format(value)
+        fixed(value, 6).trim_end_matches('0').trim_end_matches('.').to_owned()
     } else {
-        format!("{value:.0$}", decimals.min(DECIMALS))
+        fixed(value, decimals.min(DECIMALS))
     };
     Ok((" ".repeat(width.saturating_sub(digits.len())) + &digits).into())
+}
+
+/// Rounds the number as it is written, so that 2.675 is a half, and halves to even.
+fn fixed(value: f64, decimals: usize) -> String {
+    let written = value.to_string();
+    let (whole, fraction) = written.split_once('.').unwrap_or((&written, ""));
+    match fraction.split_at_checked(decimals) {
+        None => format!("{whole}.{fraction:0<decimals$}"),
+        Some((kept, "5")) if decimals > 0 && kept.ends_with(['0', '2', '4', '6', '8']) => {
+            format!("{whole}.{kept}")
+        }
+        Some((_, "5")) if decimals > 0 => {
+            format!("{:.decimals$}", value.abs().next_up().copysign(value))
+        }
+        Some(_) => format!("{value:.decimals$}"),
+    }
 }
 
 fn search(args: &Args<'_, '_>) -> Result<Value> {
@@ -146,7 +163,7 @@ fn search(args: &Args<'_, '_>) -> Result<Value> {
         match letter {
             '*' => stretches.push(std::mem::take(&mut stretch)),
             '?' => stretch.push(None),
-            '~' => stretch.push(letters.next().or(Some('~'))),
+            '~' => stretch.extend(letters.next().map(Some)),
             _ => stretch.push(Some(letter)),
         }
     }

@@ -56,10 +56,12 @@ impl Value {
 }
 
 /// Sorts punctuation before digits before letters, and looks at accents only to break a tie.
-fn alphabetical(text: &str) -> (Vec<(bool, char)>, CompactString) {
+fn alphabetical(text: &str) -> (Vec<(bool, usize, char)>, CompactString) {
+    /// In Unicode's collation order.
+    const SIGNS: &str = "\t\n\r _-,;:!?.'\"()[]{}@*/\\&#%`^+<=>|~$";
     let folded = name::fold(text);
     let bare = folded.nfd().filter(|&c| !unicode_normalization::char::is_combining_mark(c));
-    (bare.map(|c| (c.is_alphanumeric(), c)).collect(), folded)
+    (bare.map(|c| (c.is_alphanumeric(), SIGNS.find(c).unwrap_or(SIGNS.len()), c)).collect(), folded)
 }
 
 impl From<f64> for Value {

@@ -1,9 +1,9 @@
 //! Printing a bound rule in Palo's canonical form.
 
-use palomino_protocol::{name, number};
+use palomino_protocol::name;
 
 use super::bind::place_of;
-use super::{Item, Node, Operator, Pick, Rank, Reference, Scope, Slots, Tree};
+use super::{Item, Node, Operator, Pick, Rank, Reference, Scope, Slots, Tree, spelt};
 use crate::Space;
 use crate::rule::deeper;
 
@@ -44,7 +44,7 @@ impl Printer<'_> {
     fn node(&mut self, node: &Node) {
         deeper(|| match node {
             Node::Number(value) => {
-                let short = number::format(*value);
+                let short = spelt(*value);
                 let loses = self.notation == Notation::Saved && short.parse() != Ok(*value);
                 let digits = if loses { format!("{value:e}") } else { short };
                 self.out += &digits;

@@ -5,7 +5,7 @@ pub mod echo;
 pub mod parse;
 pub mod xml;
 
-use palomino_protocol::{Error, ErrorCode};
+use palomino_protocol::{Error, ErrorCode, number};
 
 /// A rule as it was written. [`bind`] turns the names in its areas into ids.
 #[derive(Clone, Debug)]
@@ -101,6 +101,11 @@ impl Operator {
     const fn new(sign: &'static str, function: &'static str, rank: Rank) -> Self {
         Self { sign, function, rank }
     }
+}
+
+/// A number as a rule shows it, which unlike a cell has a negative 0.
+fn spelt(value: f64) -> String {
+    if value == 0.0 && value.is_sign_negative() { "-0".into() } else { number::format(value) }
 }
 
 fn refuse(message: impl Into<String>) -> Error {

@@ -36,6 +36,8 @@ pub fn parse(text: &str) -> Result<Tree> {
 
 fn rule(input: &mut &str) -> Parsed<Tree> {
     let position = opt(preceded((token("position"), token("=")), signed)).parse_next(input)?;
+    // As in Palo, whatever stands before the target is passed over.
+    repeat::<_, _, (), _, _>(0.., preceded(skip, none_of(['[', '{']))).parse_next(input)?;
     let target =
         need("a target such as ['Sales']", |input: &mut &str| area(input, 1)).parse_next(input)?;
     need("=", token("=")).parse_next(input)?;
@@ -142,7 +144,7 @@ fn named_item(input: &mut &str) -> Parsed<Item> {
 }
 
 fn id_item(input: &mut &str) -> Parsed<Item> {
-    let id = || preceded(skip, digit1.parse_to()).map(Reference::Id);
+    let id = || preceded(skip, whole.parse_to()).map(Reference::Id);
     let pick = alt((
         preceded(token("@"), id()).map(|id| (false, Pick::Element(id))),
         preceded(token(":"), alt((id().map(Pick::Element), offset))).map(|pick| (true, pick)),
@@ -153,7 +155,7 @@ fn id_item(input: &mut &str) -> Parsed<Item> {
 }
 
 fn offset(input: &mut &str) -> Parsed<Pick> {
-    let steps = (sign, digit1.parse_to::<i32>()).map(|(sign, steps)| i32::from(sign) * steps);
+    let steps = (sign, whole.parse_to::<i32>()).map(|(sign, steps)| i32::from(sign) * steps);
     let start = (skip, Caseless("offset"), token("("));
     delimited(start, need("a whole number", steps), need(")", ")"))
         .map(Pick::Offset)
@@ -166,10 +168,16 @@ fn sign(input: &mut &str) -> Parsed<i8> {
 }
 
 fn signed(input: &mut &str) -> Parsed<f64> {
-    let mantissa = alt(((digit1, opt((".", digit0))).void(), (".", digit1).void()));
-    let exponent = opt((one_of(['e', 'E']), opt(one_of(['+', '-'])), digit1));
-    let size = (mantissa, exponent).take().verify_map(|text: &str| number::parse(text.as_bytes()));
+    let exponent = || (one_of(['e', 'E']), opt(one_of(['+', '-'])), digit1);
+    let fraction = alt(((digit1, ".", digit0).void(), (".", digit1).void()));
+    let size = alt(((fraction, opt(exponent())).take(), (digit1, exponent()).take(), whole));
+    let size = size.verify_map(|text: &str| number::parse(text.as_bytes()));
     (sign, size).map(|(sign, size)| f64::from(sign) * size).parse_next(input)
+}
+
+/// Digits without a leading zero.
+fn whole<'i>(input: &mut &'i str) -> Parsed<&'i str> {
+    alt(("0", digit1)).parse_next(input)
 }
 
 fn quoted<'i>(quote: char) -> impl Parser<&'i str, String, Problem> {

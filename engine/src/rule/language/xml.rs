@@ -1,6 +1,6 @@
 //! The XML that `/rule/parse` and `/rule/functions` give.
 
-use palomino_protocol::{Result, number};
+use palomino_protocol::Result;
 
 use super::bind::{bind, check_shape, placed};
 use super::parse::parse;
@@ -91,7 +91,7 @@ impl Xml {
 
     fn node(&mut self, node: &Node, against: Against<'_>) -> Result<()> {
         match node {
-            Node::Number(value) => self.text("double", &[], &number::format(*value)),
+            Node::Number(value) => self.text("double", &[], &super::spelt(*value)),
             Node::Text(text) => self.text("string", &[], text),
             Node::Variable(name, _) => self.text("variable", &[], name),
             Node::Source(slots) => self.area("source", slots, against)?,
