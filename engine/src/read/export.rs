@@ -64,8 +64,9 @@ impl Export {
         }
     }
 
-    fn accepts(&self, cell: &Cell) -> bool {
-        self.condition.as_ref().is_none_or(|condition| condition.holds(cell))
+    /// No condition hides the error of a rule.
+    pub(crate) fn accepts(&self, cell: &Cell) -> bool {
+        self.condition.as_ref().is_none_or(|it| matches!(cell, Cell::Error(_)) || it.holds(cell))
     }
 
     fn gives_empty(&self, cell: &Cell) -> bool {

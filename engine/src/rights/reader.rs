@@ -165,8 +165,7 @@ impl<'a> UserReader<'a> {
     #[inline]
     fn exported(&self, export: &Export, path: &[ElementId], cell: Cell) -> Option<Cell> {
         if self.rights.may_read(path) {
-            let accepted = export.condition.as_ref().is_none_or(|condition| condition.holds(&cell));
-            return accepted.then_some(cell);
+            return export.accepts(&cell).then_some(cell);
         }
         (!export.skip_empty || self.rights.bars_only_by_elements(path)).then(|| self.barred(path))
     }

@@ -182,6 +182,8 @@ fn whole<'i>(input: &mut &'i str) -> Parsed<&'i str> {
 
 fn quoted<'i>(quote: char) -> impl Parser<&'i str, String, Problem> {
     let letters = repeat(0.., alt((none_of(quote), (quote, quote).value(quote))));
+    // Palo drops line breaks, even here.
+    let letters = letters.map(|text: String| text.replace('\n', ""));
     delimited((skip, quote), letters, cut_err(quote).context("a closing quote"))
 }
 
