@@ -60,6 +60,9 @@ impl Wire {
         let length = reply.header("Content-Length").and_then(|length| length.parse().ok());
         let mut body = Vec::new();
         (&mut self.0).take(length.unwrap_or(0)).read_to_end(&mut body)?;
+        if (body.len() as u64) < length.unwrap_or(0) {
+            return Err(io::ErrorKind::UnexpectedEof.into());
+        }
         reply.body = String::from_utf8_lossy(&body).into_owned();
         Ok(reply)
     }

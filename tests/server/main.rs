@@ -4,6 +4,7 @@
 mod control;
 mod core_faults;
 mod endpoints;
+mod kit;
 mod limits;
 mod planning;
 mod rights;

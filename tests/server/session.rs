@@ -1,7 +1,7 @@
 //! A logged-in connection to a private server, for tests that spell their requests out.
 
-use palomino_testkit::TestServer;
 use palomino_testkit::wire::{RawReply, Wire};
+use palomino_testkit::{Config, TestServer};
 
 pub struct Session {
     pub wire: Wire,
@@ -13,7 +13,11 @@ impl Session {
     /// With a database `D`, whose cube `C` lies over `X` (leaves a, b, c, with the ids 0 to 2) and
     /// `Y` (the leaves u, v and the text s). Calls go to `D`, `X` and `C` unless they name others.
     pub fn new() -> Self {
-        let server = TestServer::start().unwrap();
+        Self::with(Config::default())
+    }
+
+    pub fn with(config: Config) -> Self {
+        let server = TestServer::with(config).unwrap();
         let mut wire = Wire::open(server.address()).unwrap();
         let sid = wire.login("admin", "admin").unwrap().unwrap();
         let mut session = Self { wire, sid, server };

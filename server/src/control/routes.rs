@@ -80,7 +80,7 @@ fn route(shared: &Shared, head: &Parts, endpoint: &[u8], args: &Args<'_>, body: 
         (method, _) => {
             let endpoint = endpoint[..endpoint.len().min(80)].escape_ascii();
             return Err(ControlError::NotFound(format!(
-                "there is no control call {method} /_control/{endpoint}; see docs/testing.md"
+                "there is no control call {method} /_control/{endpoint}; see docs/control.md"
             )));
         }
     }

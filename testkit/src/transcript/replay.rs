@@ -5,7 +5,7 @@ use std::net::SocketAddr;
 use std::{fmt, io};
 
 use palomino_protocol::Rows;
-use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
+use percent_encoding::{AsciiSet, CONTROLS, percent_decode_str, utf8_percent_encode};
 
 use super::{Action, Step, Transcript, TranscriptError};
 use crate::wire::{RawReply, Wire};
@@ -37,11 +37,30 @@ impl fmt::Display for Mismatch {
     }
 }
 
+/// How a replay begins.
+#[derive(Clone, Debug, Default)]
+pub struct Replay {
+    /// The session that stands for `admin`; without one, `admin`/`admin` logs in.
+    pub session: Option<String>,
+    /// Values for `${name}`, such as the `password.editor` that a recording leaves out.
+    pub variables: HashMap<String, String>,
+}
+
 impl Transcript {
     /// Sends all requests, and returns those whose replies differ.
     pub fn replay(&self, address: SocketAddr) -> Result<Vec<Mismatch>, TranscriptError> {
+        self.replay_with(address, Replay::default())
+    }
+
+    /// As [`replay`](Self::replay), with another login or with variables.
+    pub fn replay_with(
+        &self,
+        address: SocketAddr,
+        replay: Replay,
+    ) -> Result<Vec<Mismatch>, TranscriptError> {
+        self.check_passwords(&replay)?;
         let failed_at = |line| move |source| TranscriptError::Connection { line, source };
-        let mut player = Player::new(address).map_err(failed_at(0))?;
+        let mut player = Player::new(address, replay).map_err(failed_at(0))?;
         let mut mismatches = Vec::new();
         for step in &self.steps {
             player.play(step).map_err(failed_at(step.line))?;
@@ -59,6 +78,17 @@ impl Transcript {
         }
         Ok(mismatches)
     }
+
+    /// A missing password would show only halfway, after the server has been changed.
+    fn check_passwords(&self, replay: &Replay) -> Result<(), TranscriptError> {
+        let mut logins = self.steps.iter().filter(|step| matches!(step.action, Action::SwitchUser));
+        let unset = logins.find_map(|step| {
+            let name = step.argument.split_once(" ${")?.1.strip_suffix('}')?;
+            (name.starts_with("password.") && !replay.variables.contains_key(name))
+                .then(|| TranscriptError::Unset { line: step.line, name: name.to_owned() })
+        });
+        unset.map_or(Ok(()), Err)
+    }
 }
 
 struct Player {
@@ -72,11 +102,12 @@ struct Player {
 }
 
 impl Player {
-    fn new(address: SocketAddr) -> io::Result<Self> {
-        let (sessions, variables, headers, last) = Default::default();
+    fn new(address: SocketAddr, Replay { session, variables }: Replay) -> io::Result<Self> {
+        let (sessions, headers, last) = Default::default();
         let mut player =
             Self { wire: Wire::open(address)?, address, sessions, variables, headers, last };
-        player.switch_user("admin admin")?;
+        player.sessions.extend(session.map(|session| ("admin".to_owned(), session)));
+        player.switch_user(if player.sessions.is_empty() { "admin admin" } else { "admin" })?;
         Ok(player)
     }
 
@@ -114,7 +145,7 @@ impl Player {
     fn switch_user(&mut self, login: &str) -> io::Result<()> {
         let (user, password) = login.split_once(' ').unwrap_or((login, ""));
         if !password.is_empty() {
-            let sid = self.wire.login(user, password)?;
+            let sid = self.wire.login(&percent_decode_str(user).decode_utf8_lossy(), password)?;
             self.sessions.insert(user.to_owned(), sid.unwrap_or_else(|| "refused".to_owned()));
         }
         self.variables
