@@ -31,6 +31,9 @@ pub struct Connection {
     /// How long to keep trying when the connection fails; if not given, 10 once logged in
     #[arg(long, global = true, value_name = "SECONDS", value_parser = duration)]
     retry_for: Option<Duration>,
+    /// Whether it is the second server of `copy` or `diff`, which has a login of its own.
+    #[arg(skip)]
+    is_other: bool,
 }
 
 /// Reads seconds, or a number with `ms`, `s`, `m` or `h`.
@@ -44,30 +47,59 @@ pub fn duration(text: &str) -> Result<Duration, String> {
 }
 
 impl Connection {
+    /// The same settings for a second server, which never gets the first one's password.
+    pub fn other(&self, url: &str) -> Self {
+        let user = std::env::var("PALO_OTHER_USER").unwrap_or_else(|_| "admin".to_owned());
+        Self { url: url.to_owned(), user, password_file: None, is_other: true, ..self.clone() }
+    }
+
+    pub fn at(&self, url: &str) -> Self {
+        Self { url: url.to_owned(), ..self.clone() }
+    }
+
+    pub fn builder(&self) -> Builder {
+        let builder = Client::builder(&self.url).user(&self.user).timeout(self.timeout);
+        self.ca_file.iter().fold(builder, Builder::ca_file)
+    }
+
     pub fn connect(&self) -> Result<Client> {
-        let mut builder = Client::builder(&self.url).user(&self.user).timeout(self.timeout);
-        if let Some(path) = &self.ca_file {
-            builder = builder.ca_file(path);
-        }
+        self.connect_by(|builder, _, password| self.log_in(builder.password(password)))
+    }
+
+    /// Finds the password, and hands it to `log_in` with the user.
+    pub fn connect_by<T>(
+        &self,
+        log_in: impl Fn(Builder, &str, &str) -> palomino_client::Result<T>,
+    ) -> Result<T> {
+        let log_in = |password: &str| log_in(self.builder(), &self.user, password);
         if let Some(password) = self.password()? {
-            return self.explain(self.log_in(builder.password(&password)));
+            return self.explain(log_in(&password));
         }
         let can_ask = std::io::stdin().is_terminal() && std::io::stderr().is_terminal();
-        if !builder.needs_password() {
-            match self.log_in(builder.clone()) {
+        if !self.builder().needs_password() {
+            match log_in("admin") {
                 Err(error) if can_ask && error.code() == Some(ErrorCode::AuthorizationFailed) => {}
                 other => return self.explain(other),
             }
         } else if !can_ask {
-            bail!("{} needs a password: set PALO_PASSWORD, or give --password-file", self.url);
+            bail!("{} needs a password: {}", self.url, self.password_advice());
         }
         let prompt = format!("Password of {} at {}: ", self.user, self.url);
-        self.explain(self.log_in(builder.password(&rpassword::prompt_password(prompt)?)))
+        self.explain(log_in(&rpassword::prompt_password(prompt)?))
+    }
+
+    fn password_advice(&self) -> &'static str {
+        if self.is_other {
+            "set PALO_OTHER_USER and PALO_OTHER_PASSWORD"
+        } else {
+            "set PALO_PASSWORD, or give --password-file"
+        }
     }
 
     fn password(&self) -> Result<Option<String>> {
         let Some(path) = &self.password_file else {
-            return Ok(std::env::var("PALO_PASSWORD").ok());
+            let name = if self.is_other { "PALO_OTHER_PASSWORD" } else { "PALO_PASSWORD" };
+            return Ok(std::env::var(name).ok());
         };
         let text = std::fs::read_to_string(path)
             .with_context(|| format!("cannot read the password from {}", path.display()))?;
@@ -81,15 +113,16 @@ impl Connection {
         }
     }
 
-    fn explain(&self, result: palomino_client::Result<Client>) -> Result<Client> {
+    fn explain<T>(&self, result: palomino_client::Result<T>) -> Result<T> {
         match result {
             Err(error) if error.code() == Some(ErrorCode::AuthorizationFailed) => bail!(
-                "cannot log in to {} as {}: {error}; set PALO_PASSWORD, or give --password-file",
+                "cannot log in to {} as {}: {error}; {}",
                 self.url,
-                self.user
+                self.user,
+                self.password_advice()
             ),
             Err(Error::Unreachable { url, cause })
-                if cause.kind() == std::io::ErrorKind::ConnectionRefused =>
+                if cause.kind() == std::io::ErrorKind::ConnectionRefused && !self.is_other =>
             {
                 bail!("cannot connect to {url}: {cause}; start `palomino serve`, or give --url")
             }

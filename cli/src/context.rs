@@ -40,6 +40,11 @@ impl Context {
         Self { presentation, folder: folder.to_owned(), ..self.clone() }
     }
 
+    /// The settings for the server of this command. In a private job that is the job's own server.
+    pub fn connection(&self) -> Connection {
+        self.client.get().map_or(self.connection.clone(), |it| self.connection.at(it.url()))
+    }
+
     /// Logs in when it is first called.
     pub fn client(&self) -> Result<&Client> {
         if let Some(client) = self.client.get() {

@@ -27,14 +27,18 @@ macro_rules! commands {
 }
 
 mod cell;
+mod control;
 mod cube;
 mod database;
 mod dimension;
 mod manual;
 mod objects;
+mod replay;
 mod rule;
 mod run;
 mod serve;
+mod transfer;
+mod verify_splash;
 
 commands!(Command {
     Serve(serve::Serve),
@@ -54,6 +58,13 @@ commands!(Command {
     /// List and change the rules of a cube
     #[command(subcommand)]
     Rule(rule::Command),
+    /// Reset a Palomino, take snapshots, read its log and inject faults
+    #[command(subcommand)]
+    Control(control::Command),
+    Copy(transfer::CopyDatabase),
+    Diff(transfer::Diff),
+    Replay(replay::Replay),
+    VerifySplash(verify_splash::VerifySplash),
     #[command(alias = "completion")]
     Completions(manual::Completions),
     Man(manual::Man),

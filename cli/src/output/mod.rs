@@ -45,6 +45,15 @@ pub struct Presentation {
 }
 
 impl Presentation {
+    /// Writes a text as it is, in the place of results.
+    pub fn print(&self, text: &str) -> Result<()> {
+        let path = self.output.as_deref().filter(|path| path.as_os_str() != "-");
+        let (mut out, destination) = destination::Destination::open(path)?;
+        out.write_all(text.as_bytes())?;
+        out.flush()?;
+        Ok(destination.complete()?)
+    }
+
     pub fn open(&self, usual: Format) -> Result<Results> {
         let path = self.output.as_deref().filter(|path| path.as_os_str() != "-");
         let extension = path.and_then(|path| path.extension()?.to_str()).unwrap_or_default();

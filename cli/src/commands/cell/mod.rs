@@ -1,5 +1,7 @@
 //! `palomino cell`.
 
+mod dry_run;
+
 use anyhow::{Context as _, Result};
 use clap::Args;
 use palomino_client::load::args::splash_mode;
@@ -55,6 +57,12 @@ pub struct Set {
     /// Let the server's event processor see the write
     #[arg(long)]
     event_processor: bool,
+    /// Write nothing, and show which base cells would change, from what to what, and why
+    #[arg(long)]
+    dry_run: bool,
+    /// With --dry-run, list at most so many cells; 1000 in a table, and otherwise all
+    #[arg(long, value_name = "N", requires = "dry_run")]
+    limit: Option<usize>,
 }
 
 impl Run for Set {
@@ -67,7 +75,12 @@ impl Run for Set {
         let path = cube.path(&self.elements)?;
         let Self { splash, add, event_processor, .. } = *self;
         let options = WriteOptions { splash, add, event_processor, locked: Vec::new() };
-        cube.write(&path, &self.value_for(&cube, &path)?, &options)?;
+        let value = self.value_for(&cube, &path)?;
+        if self.dry_run {
+            dry_run::show(context, &cube, (&path, &value), &options, self.limit)?;
+        } else {
+            cube.write(&path, &value, &options)?;
+        }
         Ok(Outcome::Done)
     }
 }
