@@ -7,6 +7,7 @@ mod commands;
 mod databases;
 mod files;
 mod jobs;
+mod kit;
 mod long_loads;
 #[path = "../../../tests/client/proxy.rs"]
 mod proxy;
