@@ -76,7 +76,9 @@ impl Sorted {
                 (chunk, chunk.keys.search(keys.get(row)))
             }));
             for _ in 0..CHUNK_CELLS.ilog2() {
-                searches.iter_mut().for_each(|(_, search)| search.narrow::<2>());
+                for (_, search) in &mut searches {
+                    search.narrow::<2>();
+                }
             }
             let found = searches
                 .drain(..)
