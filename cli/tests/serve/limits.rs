@@ -151,9 +151,8 @@ fn the_rights_that_one_call_may_look_up() {
     let (server, mut admin) = with_cube(&[], 5, 24);
     admin.run(&[
         "/cell/replace?name_cube=%23_GROUP_DIMENSION_DATA_X&name_path=poweruser,e0&value=N",
-    ]);
-    admin.run(&[
         "/cell/replace?name_cube=%23_GROUP_DIMENSION_DATA_X&name_path=poweruser,e1&value=R",
+        &format!("/cell/replace?path={}&value=1", ["2"; 24].join(",")),
     ]);
     let mut user = server.caller();
     let sid = user.wire.login("poweruser", "poweruser").unwrap().unwrap();
