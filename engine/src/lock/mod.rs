@@ -14,7 +14,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::model::token_after;
 use crate::space::contains;
-use crate::{Area, CellChange, Cube, Model, Space, UserId, limits};
+use crate::{Area, CellChange, CellKind, Cube, Model, Space, UserId, limits};
 use undo::History;
 
 /// Identifies a lock within a cube.
@@ -74,7 +74,7 @@ impl Lock {
         &self.label
     }
 
-    /// How many calls have changed cells under the lock, less those undone.
+    /// How many calls have written under the lock, less those undone.
     pub fn steps(&self) -> usize {
         self.history.len()
     }
@@ -87,6 +87,17 @@ impl Lock {
     /// Whether a cell is locked, or is a total over one that is.
     pub fn covers(&self, path: &[ElementId]) -> bool {
         self.covered.as_ref().is_none_or(|area| contains(area, path))
+    }
+
+    /// Palo counts writing a text, or adding to a base cell, as a step even if nothing changes.
+    fn always_counts(&self, space: &Space<'_>, change: &CellChange) -> bool {
+        let CellChange::Write(writes) = change else { return false };
+        let mut paths = writes.paths.chunks(space.dimensions().len());
+        paths.any(|path| match space.kind(path) {
+            Ok(CellKind::Text) => self.covers(path),
+            Ok(CellKind::Base) => writes.add && self.covers(path),
+            _ => false,
+        })
     }
 }
 
@@ -116,7 +127,9 @@ impl Cube {
         let areas: Vec<_> = self.locks().iter().filter_map(|lock| lock.covered.clone()).collect();
         let steps = undo::steps(&areas, (&numbers, &texts), self);
         for (lock, step) in self.locks.held.iter_mut().zip(steps) {
-            lock.history.push(step, space.dimensions().len());
+            if !step.is_empty() || lock.always_counts(space, change) {
+                lock.history.push(step, space.dimensions().len());
+            }
         }
         Ok(())
     }

@@ -97,6 +97,10 @@ impl Step {
         writes
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.numbers.values.is_empty() && self.texts.values.is_empty()
+    }
+
     fn bytes(&self) -> usize {
         let texts = self.texts.values.iter().map(|text| size_of_val(text) + text.len());
         let ids = size_of_val(&self.numbers.paths[..]) + size_of_val(&self.texts.paths[..]);
@@ -120,15 +124,11 @@ impl History {
         self.joined_count + self.single.len()
     }
 
-    /// Adds a step, unless it changed nothing.
     pub fn push(&mut self, step: Step, width: usize) {
         self.push_within(step, width, limits::UNDO_BYTES_PER_LOCK);
     }
 
     fn push_within(&mut self, mut step: Step, width: usize, room: usize) {
-        if step.numbers.values.is_empty() && step.texts.values.is_empty() {
-            return;
-        }
         step.numbers.paths.shrink_to_fit();
         step.numbers.values.shrink_to_fit();
         self.single_bytes += step.bytes();

@@ -26,16 +26,14 @@ impl CellRights<'_> {
         self.check_ascending(&ascending(area.to_vec()), demand)
     }
 
-    /// As [`check_area`](Self::check_area), and the base cells under it must be open to it too.
+    /// As [`check_area`](Self::check_area), and the numbers that a clear would empty too.
     pub fn check_area_with_leaves(&self, area: &Area, needed: impl Into<Demand>) -> Result<()> {
         let demand = self.demand(needed);
         if self.everywhere >= demand.right() {
             return Ok(());
         }
         self.check_area(area, demand)?;
-        let axes = self.space.dimensions().iter().zip(area);
-        let leaves: Area = axes.map(|(of, ids)| of.elements().leaves_of_any(ids).ids).collect();
-        self.check_ascending(&leaves, demand.below())
+        self.check_ascending(&Block::cleared(&self.space, area).ids(), demand.below())
     }
 
     /// As [`check`](Self::check), and the base cells under the cell must be open to it too: the

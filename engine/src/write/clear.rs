@@ -10,6 +10,18 @@ use crate::space::{ascending, contains};
 use crate::store::{Mark, Numbers, Scan, Sieve};
 use crate::{Area, CellKind, Cube, Space};
 
+impl Block {
+    /// The numbers that clearing an area empties. A total over texts stands only for its own text.
+    pub(crate) fn cleared(space: &Space<'_>, area: &Area) -> Self {
+        let axes = space.dimensions().iter().zip(area).map(|(dimension, ids)| {
+            let mut ids = ids.clone();
+            ids.retain(|&id| dimension.cell_kind(id) != Ok(CellKind::Text));
+            Arc::new(dimension.elements().leaves_of_any(&ids))
+        });
+        Self(axes.collect())
+    }
+}
+
 impl Cube {
     pub(super) fn clear_all(&mut self) {
         (self.numbers, self.dropped_but_counted) = (Numbers::default(), 0);
@@ -18,11 +30,7 @@ impl Cube {
 
     pub(super) fn clear(&mut self, space: &Space<'_>, area: &Area) -> Result<()> {
         space.check_area(area)?;
-        let axes = space.dimensions().iter().zip(area);
-        let block = Block(
-            axes.map(|(dimension, ids)| Arc::new(dimension.elements().leaves_of_any(ids)))
-                .collect(),
-        );
+        let block = Block::cleared(space, area);
         let cells = self.numbers.sorted_mut();
         cells.scale(&block.scan(cells, space), 0.0);
         let area = ascending(area.clone());

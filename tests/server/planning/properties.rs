@@ -69,6 +69,10 @@ impl Cube {
         Ok(Self { model: self.model.apply(&change)?, id: self.id })
     }
 
+    fn steps(&self) -> usize {
+        self.model.database(DATABASE).unwrap().cube(self.id).unwrap().locks()[0].steps()
+    }
+
     fn locking(&self, change: LockChange) -> Self {
         Self {
             model: self.model.apply(&Change::Lock(DATABASE, self.id, change)).unwrap(),
@@ -143,16 +147,18 @@ proptest! {
         let mut cube = Cube::new(&weights, &cells).locking(take);
         let mut states = vec![parts(&cube).0];
         for change in changes {
+            let before = cube.steps();
             cube = cube.with(change).unwrap();
-            states.push(parts(&cube).0);
+            // A call that changes nothing may be a step too.
+            if cube.steps() > before || states.last() != Some(&parts(&cube).0) {
+                states.push(parts(&cube).0);
+            }
         }
-        states.dedup();
         let outside = parts(&cube).1;
         let whole = cube.locking(LockChange::Rollback(0));
         prop_assert_eq!(parts(&whole), (states[0].clone(), outside.clone()));
         while states.len() > 1 {
-            let lock = &cube.model.database(DATABASE).unwrap().cube(cube.id).unwrap().locks()[0];
-            prop_assert_eq!(lock.steps(), states.len() - 1);
+            prop_assert_eq!(cube.steps(), states.len() - 1);
             cube = cube.locking(LockChange::Undo(0, steps));
             states.truncate(states.len().saturating_sub(steps as usize).max(1));
             prop_assert_eq!(parts(&cube), (states.last().unwrap().clone(), outside.clone()));
