@@ -29,6 +29,17 @@ pub fn short(number: u32) -> Option<(u64, usize)> {
     })
 }
 
+/// The number that the last `length` bytes spell, if they are one to eight digits.
+#[inline]
+pub fn last(bytes: [u8; 8], length: usize) -> Option<u32> {
+    (1..=8).contains(&length).then_some(())?;
+    let ones = (u64::from_le_bytes(bytes) ^ ZEROS) & u64::MAX << (64 - 8 * length);
+    let others = (ones | ones.wrapping_add(0x7676_7676_7676_7676)) & 0x8080_8080_8080_8080;
+    let twos = (ones.wrapping_mul(10 << 8 | 1) >> 8) & 0x00FF_00FF_00FF_00FF;
+    let fours = (twos.wrapping_mul(100 << 16 | 1) >> 16) & 0x0000_FFFF_0000_FFFF;
+    (others == 0).then_some((fours.wrapping_mul(10_000 << 32 | 1) >> 32) as u32)
+}
+
 /// Appends the first `length` bytes. Copying all and cutting back beats a copy of computed length.
 #[inline]
 pub fn append<const N: usize>(out: &mut Vec<u8>, bytes: [u8; N], length: usize) {

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use crate::digits;
+use crate::{digits, number};
 
 /// The items of a list that knows no quotes. An empty text has no items.
 #[inline]
@@ -45,6 +45,40 @@ pub fn quoted_groups(mut text: &[u8]) -> Vec<Vec<Cow<'_, [u8]>>> {
             return groups;
         }
     }
+}
+
+/// Visits the items of groups between `:` of items between `,`: each as an id if it is one, and
+/// whether it ends its group.
+///
+/// The separators of 64 bytes are found at once, so that no id waits for the length of the last.
+#[inline]
+pub fn each_id(text: &[u8], mut visit: impl FnMut(Option<u32>, bool)) {
+    let mut start = 0;
+    for (block, base) in text.chunks(64).zip((0..).step_by(64)) {
+        let mut separators = separators_in(block);
+        while separators != 0 {
+            let end = base + separators.trailing_zeros() as usize;
+            let short =
+                text[..end].last_chunk().and_then(|&bytes| digits::last(bytes, end - start));
+            visit(short.or_else(|| number::parse_id(&text[start..end])), text[end] == b':');
+            (start, separators) = (end + 1, separators & (separators - 1));
+        }
+    }
+    if !text.is_empty() {
+        visit(number::parse_id(&text[start..]), true);
+    }
+}
+
+/// A bit for each `,` and `:` among up to 64 bytes.
+#[inline]
+fn separators_in(block: &[u8]) -> u64 {
+    let mut flags = [0; 64];
+    for (flag, &byte) in flags.iter_mut().zip(block) {
+        *flag = u8::from(byte == b',' || byte == b':');
+    }
+    // The multiplication gathers the lowest bits of eight bytes.
+    let gathered = |&eight| u64::from_le_bytes(eight).wrapping_mul(0x0102_0408_1020_4080) >> 56;
+    flags.as_chunks().0.iter().rev().fold(0, |bits, eight| bits << 8 | gathered(eight))
 }
 
 /// Takes one item, and the separator after it, off the text.
@@ -160,6 +194,19 @@ mod tests {
         );
         assert_eq!(items(r#""""quoted""""#), ["\"quoted\""]);
         assert!(items("").is_empty());
+    }
+
+    #[test]
+    fn ids_of_any_length_are_taken_and_other_items_passed_over() {
+        let text = b"0,42:1234567,12345678,4294967295,4294967296,,7x,/1,\xB1,0000000000000007:9";
+        let (mut ids, mut groups) = (Vec::new(), 0);
+        each_id(text, |id, ends_group| {
+            ids.push(id);
+            groups += usize::from(ends_group);
+        });
+        assert_eq!(groups, 3);
+        let good = [0, 42, 1_234_567, 12_345_678, u32::MAX].map(Some);
+        assert_eq!(ids, [&good[..], &[None; 5], &[Some(7), Some(9)]].concat());
     }
 
     #[test]

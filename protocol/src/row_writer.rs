@@ -19,6 +19,11 @@ impl RowWriter {
         Self { body: Vec::with_capacity(bytes) }
     }
 
+    /// Makes room for so many more bytes.
+    pub fn reserve(&mut self, bytes: usize) {
+        self.body.reserve(bytes);
+    }
+
     /// Adds a field whose bytes the caller appends.
     #[inline]
     pub fn field(&mut self, write: impl FnOnce(&mut Vec<u8>)) -> &mut Self {

@@ -17,6 +17,7 @@
 
 mod api;
 pub mod control;
+mod cores;
 mod demo;
 mod door;
 #[doc(hidden)]

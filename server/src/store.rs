@@ -9,10 +9,11 @@ use std::sync::{Arc, OnceLock};
 use std::time::Instant;
 
 use arc_swap::ArcSwap;
-use palomino_engine::{Change, Model};
+use palomino_engine::{CellChange, Change, DatabaseChange, Model};
 use palomino_protocol::{CubeId, DatabaseId, Error, ErrorCode, Result};
 use parking_lot::{Mutex, RwLock};
 
+use crate::cores;
 use crate::storage::{Disk, Record, StorageError};
 
 /// Cubes share this many locks. It is prime, since cube ids go up in steps of three.
@@ -78,8 +79,14 @@ impl Store {
     /// Makes a change, within the turn that gave `base`, and returns the new model.
     pub fn commit(&self, base: &Arc<Model>, change: &Change) -> Result<Arc<Model>> {
         let began = Instant::now();
-        let mut next = base.apply(change)?;
-        let record = self.on_disk(|_| Record::of(change, began.elapsed()))?;
+        let (next, record) = cores::both(
+            self.disk.get().is_some() && is_large(change),
+            || base.apply(change),
+            || self.disk.get().map(|_| Record::of(change)),
+        );
+        let mut next = next?;
+        let record = record.transpose().map_err(|cause| unwritable(&cause))?;
+        let record = record.map(|record| record.with_work(began.elapsed()));
         let _publishing = self.publishing.lock();
         let latest = self.model();
         if let &Change::Cells(database, cube, _) = change
@@ -121,6 +128,15 @@ impl Drop for Store {
         if let Some(disk) = self.disk.get() {
             disk.close();
         }
+    }
+}
+
+/// Whether a change takes longer to encode than a thread takes to wake.
+fn is_large(change: &Change) -> bool {
+    match change {
+        Change::Cells(.., CellChange::Write(writes)) => writes.values.len() >= 4000,
+        Change::Database(_, DatabaseChange::Elements(_, edits)) => edits.len() >= 64,
+        _ => false,
     }
 }
 

@@ -13,7 +13,7 @@ use palomino_protocol::ElementId;
 use super::Reader;
 use crate::dimension::{Elements, Leaves};
 use crate::space::{Space, advance};
-use crate::store::{Mark, Scan, Sieve, Sorted};
+use crate::store::{Mark, Scan, Sieve, Sorted, Sums};
 
 /// An area whose classes need more slots than this is split.
 const SLOTS: usize = 1 << 16;
@@ -88,17 +88,9 @@ fn add_axes(numbers: &Sorted, axes: &[Axis<'_>], sums: &mut [f64]) {
         classes.insert(0, own);
     }
     let scan = Scan::new(numbers, sieves);
-    let parts = numbers.fold(
-        &scan,
-        || vec![EMPTY; slots],
-        |slots, hits, values| hits.add_to(slots, values),
-    );
-    let merged = parts.into_iter().reduce(|mut all, part| {
-        all.iter_mut().zip(part).for_each(|(all, part)| *all += part);
-        all
-    });
+    let merged = numbers.fold(&scan, || Sums::new(slots), Sums::add).into_iter().reduce(Sums::and);
     let mut at = vec![0; axes.len()];
-    for slot in merged.unwrap_or_default() {
+    for slot in merged.iter().flat_map(Sums::totals) {
         if let Some(sum) = filled(slot) {
             fan_out(axes, &classes, &at, sum, sums);
         }

@@ -6,6 +6,7 @@
 //! Only numeric leaves have numbers here, and 0 is never stored.
 
 mod batch;
+mod hits;
 mod keys;
 mod layout;
 mod paths;
@@ -18,9 +19,10 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 
 pub use batch::Batch;
+pub use hits::{Hits, Sums};
 pub use layout::{Field, Layout, Words};
 pub use paths::{Paths, Row};
-pub use scan::{Hits, Mark, Scan, Sieve};
+pub use scan::{Mark, Scan, Sieve};
 pub use sorted::Sorted;
 pub use sorted::bulk::Loader;
 

@@ -1,11 +1,13 @@
 //! Picking the cells of an area out of a chunk, one dimension at a time.
 
 use std::borrow::Cow;
+use std::ops::Range;
 use std::sync::Arc;
 
 use palomino_protocol::ElementId;
 
 use super::Sorted;
+use super::hits::{Hits, Table};
 use super::keys::{Key, Keys};
 use super::layout::{Field, Layout, Words};
 use crate::dimension::{Elements, Leaves};
@@ -20,8 +22,8 @@ pub struct Mark {
     pub weight: f64,
 }
 
-const PASS: Mark = Mark { slot: 0, weight: 1.0 };
-const MISS: Mark = Mark { slot: u32::MAX, weight: 0.0 };
+/// A search for each first id pays when it can skip at least this many rows.
+const ROWS_PER_SEARCH: usize = 256;
 
 /// The leaves of one dimension that a scan lets through.
 #[derive(Debug)]
@@ -38,9 +40,9 @@ enum Marks {
     /// Every stored id from the first to the last passes, with this weight.
     Range(f64),
     /// A mark for each id from the first to the last, and then a miss for all others.
-    Dense(Vec<Mark>),
-    /// A mark for each of the ids.
-    Sparse(Vec<Mark>),
+    Dense(Table),
+    /// A mark for each of the ids, and then a miss.
+    Sparse(Table),
 }
 
 impl<'a> Sieve<'a> {
@@ -64,14 +66,12 @@ impl<'a> Sieve<'a> {
     pub fn marked(ids: Cow<'a, [ElementId]>, marks: impl Iterator<Item = Mark>) -> Self {
         let (first, last) = (ids.first().map_or(0, |id| *id), ids.last().map_or(0, |id| *id));
         let span = (last - first) as usize + 1;
-        if span > ids.len() * ENTRIES_PER_LEAF + 1024 {
-            return Self { ids, marks: Marks::Sparse(marks.collect()), whole: false };
-        }
-        let mut table = vec![MISS; span + 1];
-        for (id, mark) in ids.iter().zip(marks) {
-            table[(id - first) as usize] = mark;
-        }
-        Self { ids, marks: Marks::Dense(table), whole: false }
+        let marks = if span > ids.len() * ENTRIES_PER_LEAF + 1024 {
+            Marks::Sparse(Table::new(ids.len(), marks.enumerate()))
+        } else {
+            Marks::Dense(Table::new(span, ids.iter().map(|id| (id - first) as usize).zip(marks)))
+        };
+        Self { ids, marks, whole: false }
     }
 
     /// Lets through everything.
@@ -82,75 +82,6 @@ impl<'a> Sieve<'a> {
     fn has_any(&self, low: ElementId, high: ElementId) -> bool {
         let next = self.ids.get(self.ids.partition_point(|&id| id < low));
         self.whole || next.is_some_and(|&id| id <= high)
-    }
-}
-
-/// The rows of a chunk that a scan selected.
-#[derive(Debug, Default)]
-pub struct Hits {
-    rows: Vec<u16>,
-    /// One for each row, or none if all rows have `weight` and slot 0.
-    marks: Vec<Mark>,
-    weight: f64,
-}
-
-impl Hits {
-    pub fn is_empty(&self) -> bool {
-        self.rows.is_empty()
-    }
-
-    #[inline]
-    pub fn rows(&self) -> impl Iterator<Item = usize> {
-        self.rows.iter().map(|&row| usize::from(row))
-    }
-
-    /// Visits each selected cell's mark and value.
-    #[inline]
-    pub fn each(&self, values: &[f64], mut visit: impl FnMut(Mark, f64)) {
-        if self.marks.is_empty() {
-            self.rows().for_each(|row| visit(Mark { slot: 0, weight: self.weight }, values[row]));
-        } else {
-            self.rows().zip(&self.marks).for_each(|(row, &mark)| visit(mark, values[row]));
-        }
-    }
-
-    /// Adds each selected cell's weighted value to its slot. No slot that it touches stays `-0.0`.
-    pub fn add_to(&self, slots: &mut [f64], values: &[f64]) {
-        if !self.marks.is_empty() || self.rows.len() < 64 {
-            return self.each(values, |mark, value| {
-                slots[mark.slot as usize] += mark.weight * value + 0.0;
-            });
-        }
-        // Several running sums, so that no addition waits for the one before it.
-        let mut sums = [0.0; 8];
-        let (blocks, rest) = self.rows.as_chunks::<8>();
-        for rows in blocks.iter().map(|block| &block[..]).chain([rest]) {
-            sums.iter_mut().zip(rows).for_each(|(sum, &row)| *sum += values[usize::from(row)]);
-        }
-        slots[0] += self.weight * sums.iter().sum::<f64>() + 0.0;
-    }
-
-    /// Combines each row's mark with another. Being a function of its own keeps the loop in registers.
-    #[inline(never)]
-    fn mark(&mut self, mark_of: impl Fn(usize) -> Mark) {
-        self.marks.resize(self.rows.len(), Mark { slot: 0, weight: self.weight });
-        for (mark, &row) in self.marks.iter_mut().zip(&self.rows) {
-            let new = mark_of(usize::from(row));
-            *mark =
-                Mark { slot: mark.slot.saturating_add(new.slot), weight: mark.weight * new.weight };
-        }
-    }
-
-    fn drop_misses(&mut self) {
-        let (rows, mut kept) = (&mut self.rows[..], 0);
-        let marks = &mut self.marks[..rows.len()];
-        for at in 0..rows.len() {
-            let mark = marks[at];
-            (rows[kept], marks[kept]) = (rows[at], mark);
-            kept += usize::from(mark.slot != MISS.slot);
-        }
-        self.rows.truncate(kept);
-        self.marks.truncate(kept);
     }
 }
 
@@ -213,23 +144,17 @@ impl<'a> Scan<'a> {
     }
 
     pub(super) fn select(&self, keys: &Keys, hits: &mut Hits) {
-        hits.rows.clear();
-        hits.marks.clear();
-        hits.weight = self.weight;
+        let rows = hits.begin(self.weight);
         let (lowest, highest) = (Key::from_words(self.lowest()), Key::from_words(self.highest()));
         let start = if keys.get(0) < lowest { keys.count_below(lowest) } else { 0 };
         let end =
             if keys.get(keys.len() - 1) > highest { keys.count_up_to(highest) } else { keys.len() };
         match self.borrows {
-            Some(borrows) => {
-                rows_in_box(
-                    &keys.heads[start..end],
-                    start,
-                    [lowest.head, highest.head, borrows],
-                    &mut hits.rows,
-                );
-            }
-            None => hits.rows.extend(start as u16..end as u16),
+            Some(borrows) => self.each_stretch(&keys.heads, start..end, |stretch| {
+                let bounds = [lowest.head, highest.head, borrows];
+                rows_in_box(&keys.heads[stretch.clone()], stretch.start, bounds, rows);
+            }),
+            None => rows.extend(start as u16..end as u16),
         }
         for (&field, sieve) in self.layout.fields.iter().zip(&self.sieves) {
             if field.word == 0 {
@@ -238,6 +163,23 @@ impl<'a> Scan<'a> {
             } else {
                 sieve.refine(hits, field, |row| keys.tail(row)[field.word - 1]);
             }
+        }
+    }
+
+    /// Where many rows share their first id, they are in order of the other ids, so a search
+    /// finds the stretch that can lie in the box.
+    fn each_stretch(&self, heads: &[u64], rows: Range<usize>, mut visit: impl FnMut(Range<usize>)) {
+        let (shift, within) = (self.layout.fields[0].shift, &heads[rows.clone()]);
+        let (Some(first), Some(last)) = (within.first(), within.last()) else { return };
+        let (first, last) = (first >> shift, last >> shift);
+        if self.sieves[1].whole || (last - first) as usize >= rows.len() / ROWS_PER_SEARCH {
+            return visit(rows);
+        }
+        let rest = |corner: &[u64]| corner[0] & ((1 << shift) - 1);
+        for id in (first..=last).map(|id| id << shift) {
+            let start = within.partition_point(|&head| head < id | rest(self.lowest()));
+            let end = within.partition_point(|&head| head <= id | rest(self.highest()));
+            visit(rows.start + start..rows.start + end);
         }
     }
 }
@@ -250,16 +192,14 @@ impl Sieve<'_> {
         match &self.marks {
             Marks::Range(_) if self.whole || field.word == 0 => return,
             Marks::Range(_) => {
-                hits.mark(
-                    move |row| if (first..=last).contains(&id_of(row)) { PASS } else { MISS },
-                );
+                let outside = move |row| usize::from(!(first..=last).contains(&id_of(row)));
+                hits.mark(&Table::PASS, outside);
             }
             Marks::Dense(table) => {
-                let (table, beyond) = (&table[..], table.len() - 1);
-                hits.mark(move |row| table[beyond.min(id_of(row).wrapping_sub(first) as usize)]);
+                hits.mark(table, move |row| id_of(row).wrapping_sub(first) as usize)
             }
-            Marks::Sparse(marks) => {
-                hits.mark(|row| self.ids.binary_search(&id_of(row)).map_or(MISS, |at| marks[at]));
+            Marks::Sparse(table) => {
+                hits.mark(table, |row| self.ids.binary_search(&id_of(row)).unwrap_or(usize::MAX));
             }
         }
         if !self.whole {

@@ -211,6 +211,7 @@ impl Chunk {
     fn value_at(&self, row: usize, key: Key<'_>) -> Option<&f64> {
         self.keys.holds_at(row, key).then(|| &self.values[row])
     }
+
     /// As few chunks of equal size as will hold these cells.
     fn split(keys: Keys, values: Vec<f64>) -> Vec<Arc<Self>> {
         let count = values.len().div_ceil(CHUNK_CELLS);
@@ -227,19 +228,8 @@ impl Chunk {
     }
 
     fn scaled(&self, hits: &Hits, factor: f64) -> Vec<Arc<Self>> {
-        let (mut values, mut emptied) = (self.values.clone(), false);
-        for row in hits.rows() {
-            values[row] *= factor;
-            emptied |= values[row] == 0.0;
-        }
-        if !emptied {
-            return vec![Arc::new(Self { keys: self.keys.clone(), values })];
-        }
-        let mut keys = self.keys.empty_like(values.len());
-        for row in (0..values.len()).filter(|&row| values[row] != 0.0) {
-            keys.push(self.keys.get(row));
-        }
-        values.retain(|&value| value != 0.0);
-        Self::split(keys, values)
+        let mut values = self.values.clone();
+        hits.rows().for_each(|row| values[row] *= factor);
+        self.with(values, std::iter::empty())
     }
 }

@@ -116,8 +116,8 @@ impl Writer<'_> {
         let parts = blocks.iter().flat_map(|block| {
             cells.fold(&block.scan(&cells, self.space), Tally::default, |tally, hits, values| {
                 let mut chunk = Tally::default();
-                hits.each(values, |mark, value| {
-                    let term = mark.weight * value;
+                hits.each(values, |weight, value| {
+                    let term = weight * value;
                     chunk =
                         chunk.and(Tally { sum: term, magnitude: term.abs(), largest: value.abs() });
                 });

@@ -1,10 +1,11 @@
 //! The calls under `/cell/` that write.
 
 use palomino_engine::{CellKind, Change, Cube, Database, Right, RightObject, Space, Writes};
-use palomino_protocol::{ElementId, ErrorCode, Result, SplashMode, Value, list};
+use palomino_protocol::{ElementId, ErrorCode, Result, SplashMode, Value, list, number};
 
 use super::args::{self, NO_ID, missing};
 use super::{Call, Reply, paths};
+use crate::cores;
 
 pub fn replace(call: &Call<'_>) -> Result<Reply> {
     let (database, cube) = call.cube()?;
@@ -28,9 +29,15 @@ pub fn one_cell(call: &Call<'_>, database: &Database, cube: &Cube) -> Result<Wri
 pub fn replace_bulk(call: &Call<'_>) -> Result<Reply> {
     let (database, cube) = call.cube()?;
     let space = Space::new(database, cube)?;
-    let ids = paths::paths(call.args, &space, Err)?;
+    let list = call.args.get("values").unwrap_or_default();
+    let (ids, numbers) = cores::both(
+        list.len() >= paths::SHARED_BYTES / 2,
+        || paths::paths(call.args, &space, Err),
+        || numbers(list),
+    );
+    let ids = ids?;
     space.check_descent(&ids)?;
-    let writes = bulk_writes(call, &space, &ids).or_else(|error| {
+    let writes = bulk_writes(call, &space, &ids, &numbers).or_else(|error| {
         // Palo reports an unknown element before any other fault.
         let whole = ids.chunks(space.dimensions().len()).filter(|path| path[0] != NO_ID);
         let locked = paths::locked(call.args);
@@ -41,21 +48,33 @@ pub fn replace_bulk(call: &Call<'_>) -> Result<Reply> {
 }
 
 /// The values and options for some paths.
-fn bulk_writes(call: &Call<'_>, space: &Space<'_>, ids: &[ElementId]) -> Result<Writes> {
+fn bulk_writes(
+    call: &Call<'_>,
+    space: &Space<'_>,
+    ids: &[ElementId],
+    numbers: &[f64],
+) -> Result<Writes> {
     let (list, options) = (call.args.required("values")?, options(call)?);
     if ids.is_empty() {
         return Err(ErrorCode::CommitFailed.because("the call lists no cells"));
     }
-    let (paths, mut texts) = (ids.chunks(space.dimensions().len()), list::quoted(list, b':'));
-    let (mut values, too_few) =
-        (Vec::with_capacity(paths.len()), || missing("a value for each path"));
-    let read = paths.clone().try_for_each(|path| {
-        values.push(value(space.kind(path)?, &texts.next().ok_or_else(too_few)?)?);
+    // Palo reports too few values first, then a path of the wrong length, and only then a bad value.
+    let paths = ids.chunks(space.dimensions().len());
+    if numbers.len() < paths.len() {
+        return Err(missing("a value for each path"));
+    }
+    let mut values = Vec::with_capacity(paths.len());
+    let mut texts = list::quoted(list, b':').enumerate();
+    let read = paths.clone().zip(numbers).try_for_each(|(path, &number)| {
+        let (kind, place) = (space.kind(path)?, values.len());
+        values.push(if kind == CellKind::Text || number.is_nan() {
+            value(kind, &texts.find(|&(at, _)| at == place).unwrap_or_default().1)?
+        } else {
+            number.into()
+        });
         Ok(())
     });
-    // Palo reports too few values first, then a path of the wrong length, and only then a bad value.
     if let Err(error) = read {
-        list::quoted(list, b':').nth(paths.len() - 1).ok_or_else(too_few)?;
         (1..).zip(paths).try_for_each(|(nth, path)| check_path(space, nth, path))?;
         return Err(error);
     }
@@ -72,12 +91,18 @@ fn check_path(space: &Space<'_>, nth: usize, path: &[ElementId]) -> Result<()> {
 }
 
 /// The cell decides how the text is read.
-#[inline]
 fn value(kind: CellKind, text: &[u8]) -> Result<Value> {
     match kind {
         CellKind::Text => args::utf8(text, ErrorCode::InvalidString).map(Value::from),
         _ => args::float(text).map(Value::from),
     }
+}
+
+/// Each item of a list as a number, or NaN. That can be read before the cells are known.
+fn numbers(list: &[u8]) -> Vec<f64> {
+    let mut numbers = Vec::with_capacity(memchr::memchr_iter(b':', list).count() + 1);
+    numbers.extend(list::quoted(list, b':').map(|text| number::parse(&text).unwrap_or(f64::NAN)));
+    numbers
 }
 
 /// How the call writes, without its cells.

@@ -26,7 +26,7 @@ pub fn element(call: &Call<'_>) -> Result<Reply> {
         ErrorCode::InvalidPosition.because(message)
     })?;
     call.rights.elements(database, dimension).check_visible(element.id())?;
-    Ok(Reply::about_dimension(dimension).elements(call, [element]))
+    Ok(Reply::about_dimension(dimension).elements(call, dimension, &[element.id()]))
 }
 
 pub fn elements(call: &Call<'_>) -> Result<Reply> {
@@ -56,10 +56,8 @@ pub fn elements(call: &Call<'_>) -> Result<Reply> {
         start = at / count * count;
         reply.rows.integer(start as u32).end();
     }
-    Ok(reply.elements(
-        call,
-        ids.iter().skip(start).take(count).filter_map(|&id| dimension.elements().get(id)),
-    ))
+    let rest = ids.get(start..).unwrap_or_default();
+    Ok(reply.elements(call, dimension, &rest[..count.min(rest.len())]))
 }
 
 /// Of the elements that are not hidden: all, the roots, or the children of one.

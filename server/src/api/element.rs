@@ -11,7 +11,11 @@ use super::{Call, Reply};
 
 pub fn info(call: &Call<'_>) -> Result<Reply> {
     let (_, dimension) = call.dimension()?;
-    Ok(Reply::about_dimension(dimension).elements(call, [call.element(dimension)?]))
+    Ok(Reply::about_dimension(dimension).elements(
+        call,
+        dimension,
+        &[call.element(dimension)?.id()],
+    ))
 }
 
 pub fn create(call: &Call<'_>) -> Result<Reply> {
@@ -155,7 +159,7 @@ fn edit(call: &Call<'_>, edits: Vec<ElementEdit>) -> Result<Dimension> {
 
 fn edit_one(call: &Call<'_>, id: ElementId, edits: Vec<ElementEdit>) -> Result<Reply> {
     let dimension = edit(call, edits)?;
-    Ok(Reply::about_dimension(&dimension).elements(call, [dimension.element(id)?]))
+    Ok(Reply::about_dimension(&dimension).elements(call, &dimension, &[id]))
 }
 
 fn edit_many(call: &Call<'_>, edits: Vec<ElementEdit>) -> Result<Reply> {

@@ -48,7 +48,12 @@ pub fn dfilter(call: &Call<'_>) -> Result<Reply> {
     let passed = call.model.filter(database.id(), dimension.id(), &filter, call.rights)?;
     for (id, value) in passed {
         let element = dimension.element(id)?;
-        reply.element_fields(element, element.indent(), element.depth());
+        crate::api::reply::write_element(
+            &mut reply.rows,
+            element,
+            element.indent(),
+            element.depth(),
+        );
         reply.rows.end();
         match value {
             Cell::Number(Some(number)) => reply.rows.bare("1;1").number(number),

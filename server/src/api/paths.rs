@@ -1,12 +1,14 @@
 //! The parameters that name cells: paths, lists of paths, and areas.
 
-use std::hint::select_unpredictable;
-
 use palomino_engine::{Area, Dimension, Space};
 use palomino_protocol::{ElementId, Error, ErrorCode, Result, list, number};
 
 use super::args::{self, Args, NO_ID};
+use crate::cores;
 use crate::limits::IDS_PER_REQUEST;
+
+/// A list of this length takes longer to read than a thread takes to wake.
+pub const SHARED_BYTES: usize = 32 << 10;
 
 /// The cell that `path` or `name_path` names.
 pub fn path(args: &Args<'_>, space: &Space<'_>) -> Result<Option<Vec<ElementId>>> {
@@ -48,15 +50,37 @@ pub fn required_path(args: &Args<'_>, space: &Space<'_>) -> Result<Vec<ElementId
 pub fn paths(
     args: &Args<'_>,
     space: &Space<'_>,
-    mut unknown: impl FnMut(Error) -> Result<()>,
+    unknown: impl Fn(Error) -> Result<()> + Sync,
 ) -> Result<Vec<ElementId>> {
-    let width = space.dimensions().len();
-    check_count(args.get("paths").or(args.get("name_paths")).unwrap_or_default(), width)?;
-    if let Some(text) = args.get("paths") {
-        return Ok(id_paths(text, width));
-    }
-    let text =
-        args.get("name_paths").ok_or_else(|| invalid("the call needs paths or name_paths"))?;
+    let (width, by_id) = (space.dimensions().len(), args.get("paths"));
+    let text = by_id.or(args.get("name_paths"));
+    let text = text.ok_or_else(|| invalid("the call needs paths or name_paths"))?;
+    check_count(text, width)?;
+    let read = |text: &[u8]| match by_id {
+        Some(_) => Ok(id_paths(text, width)),
+        None => name_paths(text, space, &unknown),
+    };
+    let Some((front, back)) = halves(text) else { return read(text) };
+    let (front, back) = cores::both(true, || read(front), || Some(read(back)));
+    let mut ids = front?;
+    ids.extend(back.transpose()?.unwrap_or_default());
+    Ok(ids)
+}
+
+/// A long list, cut at a colon that has a path on both sides.
+fn halves(paths: &[u8]) -> Option<(&[u8], &[u8])> {
+    let middle = (paths.len() >= SHARED_BYTES).then_some(paths.len() / 2)?;
+    let cuts =
+        |bytes: &[u8]| matches!(bytes, &[before, b':', after] if before != b':' && after != b':');
+    let colon = middle + 1 + paths[middle..].windows(3).position(cuts)?;
+    Some((&paths[..colon], &paths[colon + 1..]))
+}
+
+fn name_paths(
+    text: &[u8],
+    space: &Space<'_>,
+    unknown: impl Fn(Error) -> Result<()>,
+) -> Result<Vec<ElementId>> {
     let mut ids = Vec::new();
     for names in list::split_terminated(text, b':') {
         let start = ids.len();
@@ -67,7 +91,7 @@ pub fn paths(
                 .map_or(Ok(NO_ID), |dimension| by_name(dimension, name));
             ids.push(id.or_else(|error| unknown(error).map(|()| NO_ID))?);
         }
-        end_path(&mut ids, start, width);
+        end_path(&mut ids, start, space.dimensions().len());
     }
     Ok(ids)
 }
@@ -84,35 +108,19 @@ fn check_count(paths: &[u8], width: usize) -> Result<()> {
 }
 
 fn id_paths(text: &[u8], width: usize) -> Vec<ElementId> {
-    let count = memchr::memchr_iter(b':', text).count() + usize::from(!text.is_empty());
-    let (mut ids, mut rest) = (vec![NO_ID; count * width], text);
-    for path in ids.chunks_mut(width) {
-        if !take_path(&mut rest, path) {
-            path.fill(NO_ID);
+    let mut ids = Vec::with_capacity((memchr::memchr_iter(b':', text).count() + 1) * width + 1);
+    let mut start = 0;
+    list::each_id(text, |id, ends_group| {
+        // A path that is too long needs no more room than it takes to see that.
+        if ids.len() <= start + width {
+            ids.push(id.unwrap_or(NO_ID));
         }
-    }
+        if ends_group {
+            end_path(&mut ids, start, width);
+            start += width;
+        }
+    });
     ids
-}
-
-/// Takes ids up to a colon off the text, and says whether they were as many as the path has.
-///
-/// The lengths of ids cannot be foreseen, so nothing but the colon leads to a branch.
-#[inline]
-fn take_path(text: &mut &[u8], path: &mut [ElementId]) -> bool {
-    const BAD: u64 = NO_ID as u64;
-    let (mut place, mut id, mut digits, mut length) = (0, 0, 0, 0);
-    let last = path.len() - 1;
-    for &byte in text.iter().take_while(|&&byte| byte != b':') {
-        path[place.min(last)] = (id | select_unpredictable(digits == 0, BAD, 0)) as ElementId;
-        let (comma, digit) = (byte == b',', u64::from(byte.wrapping_sub(b'0')));
-        let longer = (id * 10 + select_unpredictable(digit < 10, digit, BAD)).min(BAD);
-        (id, digits) = (select_unpredictable(comma, 0, longer), usize::from(!comma));
-        place += usize::from(comma);
-        length += 1;
-    }
-    path[place.min(last)] = if digits == 0 { NO_ID } else { id as ElementId };
-    *text = text.get(length + 1..).unwrap_or_default();
-    place == last
 }
 
 #[inline]

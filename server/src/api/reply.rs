@@ -1,10 +1,19 @@
 //! Replies, and the rows that describe databases, dimensions, elements and cubes.
 
+use std::ops::Range;
+
 use hyper::header::HeaderName;
 use palomino_engine::{Cube, Database, Dimension, Element, Model, Right, RightObject, Space};
-use palomino_protocol::{ObjectType, Result, RowWriter};
+use palomino_protocol::{ElementId, ObjectType, Result, RowWriter};
 
 use super::Call;
+use crate::cores;
+
+/// So many rows take longer to print than a thread takes to wake.
+const ELEMENTS_PER_CORE: usize = 2000;
+
+/// Room for most rows of elements.
+const ELEMENT_BYTES: usize = 64;
 
 /// The numbers by which clients tell whether what they have cached is still right.
 #[derive(Clone, Copy)]
@@ -110,38 +119,33 @@ impl Reply {
         self
     }
 
-    pub fn elements<'a>(
-        mut self,
-        call: &Call<'_>,
-        elements: impl IntoIterator<Item = Element<'a>>,
-    ) -> Self {
+    pub fn elements(mut self, call: &Call<'_>, dimension: &Dimension, ids: &[ElementId]) -> Self {
         let named = call.args.flag("show_permission").then(|| call.dimension().ok()).flatten();
-        let rights = named.map(|(database, dimension)| {
-            (
-                call.rights.element_role(database, dimension),
-                call.rights.elements(database, dimension),
-            )
+        let rights: Vec<_> = named.map_or_else(Vec::new, |(database, dimension)| {
+            let role = call.rights.element_role(database, dimension);
+            let rights = call.rights.elements(database, dimension);
+            ids.iter().map(|&id| rights.limit(id).min(role)).collect()
         });
-        for element in elements {
-            self.element_fields(element, element.indent(), element.depth());
-            if let Some((role, rights)) = &rights {
-                self.rows.text(rights.limit(element.id()).min(*role).letter());
+        let print = |rows: &mut RowWriter, part: Range<usize>| {
+            for at in part {
+                let Some(element) = dimension.elements().get(ids[at]) else { continue };
+                write_element(rows, element, element.indent(), element.depth());
+                if let Some(right) = rights.get(at) {
+                    rows.text(right.letter());
+                }
+                rows.end();
             }
-            self.rows.end();
-        }
+        };
+        let middle = ids.len() / 2;
+        let mut back = RowWriter::with_capacity((ids.len() - middle) * ELEMENT_BYTES);
+        self.rows.reserve(ids.len() * ELEMENT_BYTES);
+        cores::both(
+            middle >= ELEMENTS_PER_CORE,
+            || print(&mut self.rows, 0..middle),
+            || print(&mut back, middle..ids.len()),
+        );
+        self.rows.verbatim(back.as_bytes());
         self
-    }
-
-    /// The fields of an element's row. A view decides on the indent and depth itself.
-    #[inline]
-    pub fn element_fields(&mut self, element: Element<'_>, indent: u32, depth: u32) {
-        let (parents, children) = (element.parents(), element.children());
-        self.rows.integer(element.id()).text(element.name()).integer(element.position());
-        self.rows.integer(element.level()).integer(indent).integer(depth);
-        self.rows.integer(element.kind().number());
-        self.rows.integer(parents.len() as u32).ids(parents.iter().copied());
-        self.rows.integer(children.len() as u32).ids(children.iter().map(|&(child, _)| child));
-        self.rows.numbers(children.iter().map(|&(_, weight)| weight));
     }
 
     pub fn cubes<'a>(
@@ -170,4 +174,16 @@ impl Reply {
         }
         self.rows.end();
     }
+}
+
+/// The fields of an element's row. A view decides on the indent and depth itself.
+#[inline]
+pub fn write_element(rows: &mut RowWriter, element: Element<'_>, indent: u32, depth: u32) {
+    let (parents, children) = (element.parents(), element.children());
+    rows.integer(element.id()).text(element.name()).integer(element.position());
+    rows.integer(element.level()).integer(indent).integer(depth);
+    rows.integer(element.kind().number());
+    rows.integer(parents.len() as u32).ids(parents.iter().copied());
+    rows.integer(children.len() as u32).ids(children.iter().map(|&(child, _)| child));
+    rows.numbers(children.iter().map(|&(_, weight)| weight));
 }

@@ -1,4 +1,4 @@
-//! A connection's thread. In a crowd an idle connection gives it up, since each holds megabytes.
+//! A connection's thread. An idle connection gives it up, since each holds megabytes.
 
 use std::net::SocketAddr;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
@@ -9,11 +9,12 @@ use std::time::Duration;
 use super::{Link, Links, serve};
 use crate::{Shared, runtime};
 
-/// So many connections keep their threads for good, which spares each request a hand-over.
-const LASTING_THREADS: usize = if cfg!(unix) { 64 } else { usize::MAX };
+/// A connection keeps its thread through a pause of this length, which spares it a hand-over.
+const REST_AFTER: Duration = Duration::from_millis(250);
 
-/// The others keep them while they are idle for less than this.
-const REST_AFTER: Duration = Duration::from_millis(20);
+/// Past so many threads, it keeps it for a much shorter one.
+const CROWD: usize = 64;
+const REST_IN_A_CROWD_AFTER: Duration = Duration::from_millis(20);
 
 const STACK_BYTES: usize = if cfg!(debug_assertions) { 2 << 20 } else { 512 << 10 };
 
@@ -40,8 +41,9 @@ impl Client {
     }
 
     fn run(self: Arc<Self>) {
-        let crowded = THREADS.fetch_add(1, Relaxed) >= LASTING_THREADS;
-        self.link.wake(crowded.then_some(REST_AFTER));
+        let crowded = THREADS.fetch_add(1, Relaxed) >= CROWD;
+        let pause = if crowded { REST_IN_A_CROWD_AFTER } else { REST_AFTER };
+        self.link.wake(cfg!(unix).then_some(pause));
         let served = serve(&self.shared, &*self.link);
         THREADS.fetch_sub(1, Relaxed);
         match served.and_then(|()| runtime::shared()) {

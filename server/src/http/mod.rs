@@ -1,6 +1,6 @@
 //! Accepting connections and speaking HTTP on them.
 //!
-//! Each connection is served on a thread of its own, over a blocking socket. So a long
+//! Each busy connection is served on a thread of its own, over a blocking socket. So a long
 //! call holds up no other connection, and a short one costs one read and one write.
 
 mod adapter;

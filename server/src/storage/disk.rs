@@ -31,11 +31,15 @@ pub struct Record {
 }
 
 impl Record {
-    /// `work` is how long the change took to apply.
-    pub fn of(change: &Change, work: Duration) -> io::Result<Self> {
+    pub fn of(change: &Change) -> io::Result<Self> {
         let mut bytes = Vec::with_capacity(256);
         frame::encode(change, &mut bytes)?;
-        Ok(Self { cost: replay_cost(bytes.len() as u64, work), bytes })
+        Ok(Self { cost: 0, bytes })
+    }
+
+    /// Notes how long the change took to apply.
+    pub fn with_work(self, work: Duration) -> Self {
+        Self { cost: replay_cost(self.bytes.len() as u64, work), ..self }
     }
 }
 

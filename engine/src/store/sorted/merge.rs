@@ -11,6 +11,8 @@ struct Write {
     /// Its place among all writes, which is also that of its key's tail.
     order: u32,
     add: bool,
+    /// Of a new cell, the row of its chunk that it goes before.
+    row: u16,
 }
 
 impl Write {
@@ -41,7 +43,7 @@ impl Sorted {
             tails.extend_tails(&batch.keys);
             let columns = batch.keys.heads.iter().zip(&batch.values).zip(&batch.adds);
             for (((&head, &value), &add), (home, order)) in columns.zip(&mut homes) {
-                writes[next[home as usize]] = Write { head, value, order, add };
+                writes[next[home as usize]] = Write { head, value, order, add, row: 0 };
                 next[home as usize] += 1;
             }
         }
@@ -72,30 +74,56 @@ impl Sorted {
 }
 
 impl Chunk {
-    fn merged(&self, writes: &[Write], tails: &Keys) -> Vec<Arc<Self>> {
-        let capacity = self.values.len() + writes.len();
+    /// The writes that fill an empty cell are gathered at the front of `writes`.
+    fn merged(&self, writes: &mut [Write], tails: &Keys) -> Vec<Arc<Self>> {
+        let mut values = self.values.clone();
+        let (mut row, mut added, mut next) = (0, 0, 0);
+        while let Some(&first) = writes.get(next) {
+            let key = first.key(tails);
+            row = self.keys.count_below_from(row, key);
+            let stored = self.keys.holds_at(row, key);
+            let mut value = if stored { values[row] } else { 0.0 };
+            while let Some(write) = writes.get(next).filter(|write| write.key(tails) == key) {
+                value = if write.add { value + write.value } else { write.value };
+                next += 1;
+            }
+            if stored {
+                values[row] = value;
+            } else {
+                writes[added] = Write { value, row: row as u16, ..first };
+                added += 1;
+            }
+        }
+        let added = writes[..added].iter();
+        self.with(values, added.map(|write| (write.row.into(), write.key(tails), write.value)))
+    }
+
+    /// This chunk with other values, and with new cells before some rows. Zeros are dropped.
+    pub(super) fn with<'a>(
+        &self,
+        old: Vec<f64>,
+        added: impl ExactSizeIterator<Item = (usize, Key<'a>, f64)>,
+    ) -> Vec<Arc<Self>> {
+        let emptied = old.iter().fold(false, |any, &value| any | (value == 0.0));
+        if added.len() == 0 && !emptied {
+            return vec![Arc::new(Self { keys: self.keys.clone(), values: old })];
+        }
+        let capacity = old.len() + added.len();
         let (mut keys, mut values) = (self.keys.empty_like(capacity), Vec::with_capacity(capacity));
         let mut copied = 0;
-        for same_cell in writes.chunk_by(|one, other| one.key(tails) == other.key(tails)) {
-            let key = same_cell[0].key(tails);
-            let below = self.keys.count_below_from(copied, key);
-            if below > copied {
-                keys.extend_from(&self.keys, copied..below);
-                values.extend_from_slice(&self.values[copied..below]);
+        for (row, key, value) in added.chain([(old.len(), Key::from_words(&[]), 0.0)]) {
+            while copied < row {
+                let zero = emptied.then(|| old[copied..row].iter().position(|&value| value == 0.0));
+                let end = zero.flatten().map_or(row, |filled| copied + filled);
+                keys.extend_from(&self.keys, copied..end);
+                values.extend_from_slice(&old[copied..end]);
+                copied = row.min(end + 1);
             }
-            let stored = self.keys.holds_at(below, key);
-            copied = below + usize::from(stored);
-            let applied =
-                |old, write: &Write| if write.add { old + write.value } else { write.value };
-            let value =
-                same_cell.iter().fold(if stored { self.values[below] } else { 0.0 }, applied);
             if value != 0.0 {
                 keys.push(key);
                 values.push(value);
             }
         }
-        keys.extend_from(&self.keys, copied..self.values.len());
-        values.extend_from_slice(&self.values[copied..]);
         Self::split(keys, values)
     }
 }

@@ -84,7 +84,7 @@ fn write_member(
     member: &Member,
 ) -> Result<()> {
     let element = database.dimension(subset.dimension)?.element(member.id)?;
-    reply.element_fields(element, member.indent, member.depth);
+    crate::api::reply::write_element(&mut reply.rows, element, member.indent, member.depth);
     reply.rows.end();
     match &member.alias {
         Some(alias) => reply.rows.text(alias),
