@@ -7,6 +7,9 @@ use palomino_protocol::{ElementId, Error, ErrorCode, Result};
 use crate::dimension::Leaves;
 use crate::{Area, Cube, Database, Dimension};
 
+/// A table of a dimension's ids is worth making up to this many of them for each path.
+const IDS_PER_PATH: usize = 16;
+
 /// What the cells at a path, or at one element, are. A path has the greatest kind of its elements.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum CellKind {
@@ -44,6 +47,23 @@ impl<'a> Space<'a> {
         kinds.try_fold(CellKind::Base, |kind, (dimension, &id)| {
             Ok(kind.max(dimension.cell_kind(id)?))
         })
+    }
+
+    /// The [`kind`](Self::kind) of each of some paths, which are given end to end.
+    pub fn kinds(&self, paths: &[ElementId]) -> impl Iterator<Item = Result<CellKind>> {
+        let width = self.dimensions.len();
+        // A load holds base cells alone, which is quicker to see for a whole column.
+        let all_base = self.dimensions.iter().enumerate().all(|(place, dimension)| {
+            let (elements, mut ids) =
+                (dimension.elements(), paths.iter().skip(place).step_by(width));
+            (elements.next_id() as usize) < paths.len() / width * IDS_PER_PATH && {
+                let flags = elements.numeric_flags();
+                ids.all(|&id| flags.get(id as usize) == Some(&true))
+            }
+        });
+        paths
+            .chunks(width)
+            .map(move |path| if all_base { Ok(CellKind::Base) } else { self.kind(path) })
     }
 
     /// Refuses a path or area that does not have one entry for each dimension.

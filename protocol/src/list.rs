@@ -162,6 +162,16 @@ pub(crate) fn write_id_before(out: &mut Vec<u8>, id: u32, separator: u8) {
     }
 }
 
+/// Appends ids with `,` between them.
+#[inline]
+pub(crate) fn write_ids(out: &mut Vec<u8>, ids: impl IntoIterator<Item = u32>) {
+    let start = out.len();
+    for id in ids {
+        write_id_before(out, id, b',');
+    }
+    out.truncate(start.max(out.len().saturating_sub(1)));
+}
+
 /// Appends items with a separator between them.
 #[inline]
 pub fn write_joined<T>(

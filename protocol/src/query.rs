@@ -57,7 +57,7 @@ impl Query {
     ) -> Self {
         self.start(name);
         list::write_joined(&mut self.form, groups, b':', |out, ids| {
-            list::write_joined(out, ids.iter().copied(), b',', list::write_id);
+            list::write_ids(out, ids.iter().copied());
         });
         self
     }

@@ -74,13 +74,7 @@ impl RowWriter {
     /// Adds ids, with `,` between them.
     #[inline]
     pub fn ids(&mut self, ids: impl IntoIterator<Item = u32>) -> &mut Self {
-        self.field(|out| {
-            let start = out.len();
-            for id in ids {
-                list::write_id_before(out, id, b',');
-            }
-            out.truncate(start.max(out.len().saturating_sub(1)));
-        })
+        self.field(|out| list::write_ids(out, ids))
     }
 
     /// Adds numbers, with `,` between them.

@@ -6,6 +6,7 @@ mod core_faults;
 mod endpoints;
 mod kit;
 mod limits;
+mod long_lists;
 mod planning;
 mod rights;
 mod rules;

@@ -62,7 +62,11 @@ impl Dimension {
         let mut editor = Editor {
             dimension: &self.name,
             policy: self.policy,
-            elements: Elements { extent: OnceLock::new(), ..Elements::clone(&self.elements) },
+            elements: Elements {
+                extent: OnceLock::new(),
+                numeric_flags: OnceLock::new(),
+                ..Elements::clone(&self.elements)
+            },
             children_changed: Vec::new(),
             parents_changed: Vec::new(),
             kinds_changed: Vec::new(),

@@ -23,6 +23,7 @@ pub struct Elements {
     pub(super) next_id: ElementId,
     pub(super) numeric_leaf_count: usize,
     pub(super) extent: OnceLock<Extent>,
+    pub(super) numeric_flags: OnceLock<Arc<[bool]>>,
     pub(super) leaf_cache: Arc<LeafCache>,
 }
 
@@ -125,6 +126,12 @@ impl Elements {
                 depth: most.depth.max(element.depth()),
             })
         })
+    }
+
+    /// For each id, whether it is that of a numeric leaf.
+    pub(crate) fn numeric_flags(&self) -> &[bool] {
+        let is_numeric = |id| self.cell_kind(id) == Some(CellKind::Base);
+        self.numeric_flags.get_or_init(|| (0..self.next_id).map(is_numeric).collect())
     }
 
     #[inline]

@@ -20,6 +20,7 @@ impl Elements {
             next_id: _,
             numeric_leaf_count: _,
             extent: _,
+            numeric_flags: _,
             leaf_cache: _,
         } = self;
         let Node { name: _, parents: _, children: _, level: _, indent: _, depth: _ } =

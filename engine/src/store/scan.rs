@@ -196,7 +196,7 @@ impl Sieve<'_> {
                 hits.mark(&Table::PASS, outside);
             }
             Marks::Dense(table) => {
-                hits.mark(table, move |row| id_of(row).wrapping_sub(first) as usize)
+                hits.mark(table, move |row| id_of(row).wrapping_sub(first) as usize);
             }
             Marks::Sparse(table) => {
                 hits.mark(table, |row| self.ids.binary_search(&id_of(row)).unwrap_or(usize::MAX));

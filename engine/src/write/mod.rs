@@ -76,8 +76,9 @@ impl Cube {
         }
         let mut writer = Writer::new(&mut self.numbers, space, writes)?;
         writes.check_locked_texts(space)?;
-        for (path, value) in writes.paths.chunks(width).zip(&writes.values) {
-            match (space.kind(path)?, value) {
+        let cells = writes.paths.chunks(width).zip(&writes.values);
+        for ((path, value), kind) in cells.zip(space.kinds(&writes.paths)) {
+            match (kind?, value) {
                 (CellKind::Text, Value::Text(text)) if text.is_empty() => {
                     drop(self.texts.remove(path));
                 }

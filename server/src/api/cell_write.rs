@@ -65,8 +65,8 @@ fn bulk_writes(
     }
     let mut values = Vec::with_capacity(paths.len());
     let mut texts = list::quoted(list, b':').enumerate();
-    let read = paths.clone().zip(numbers).try_for_each(|(path, &number)| {
-        let (kind, place) = (space.kind(path)?, values.len());
+    let read = space.kinds(ids).zip(numbers).try_for_each(|(kind, &number)| {
+        let (kind, place) = (kind?, values.len());
         values.push(if kind == CellKind::Text || number.is_nan() {
             value(kind, &texts.find(|&(at, _)| at == place).unwrap_or_default().1)?
         } else {

@@ -104,7 +104,7 @@ impl Chunk {
         old: Vec<f64>,
         added: impl ExactSizeIterator<Item = (usize, Key<'a>, f64)>,
     ) -> Vec<Arc<Self>> {
-        let emptied = old.iter().fold(false, |any, &value| any | (value == 0.0));
+        let emptied = old.contains(&0.0);
         if added.len() == 0 && !emptied {
             return vec![Arc::new(Self { keys: self.keys.clone(), values: old })];
         }

@@ -27,8 +27,9 @@ pub fn check(path: &[u8], call: &Call<'_>, writes: &Writes) -> Found {
     }
     let space = Space::new(database, cube).ok()?;
     let cells = writes.paths.chunks(space.dimensions().len()).zip(&writes.values);
-    let totals = cells.enumerate().filter_map(|(at, (path, value))| match value {
-        Value::Number(number) if is_total(&space, path) => Some((at, path, *number)),
+    let cells = cells.zip(space.kinds(&writes.paths)).enumerate();
+    let totals = cells.filter_map(|(at, ((path, value), kind))| match (value, kind) {
+        (Value::Number(number), Ok(CellKind::Consolidated)) => Some((at, path, *number)),
         _ => None,
     });
     let totals: Vec<_> = totals.collect();
@@ -67,13 +68,6 @@ pub fn check(path: &[u8], call: &Call<'_>, writes: &Writes) -> Found {
          total first"
     );
     None
-}
-
-/// For a cell that holds numbers.
-#[inline]
-fn is_total(space: &Space<'_>, path: &[ElementId]) -> bool {
-    let mut axes = space.dimensions().iter().zip(path);
-    axes.any(|(dimension, &id)| dimension.elements().cell_kind(id) == Some(CellKind::Consolidated))
 }
 
 /// Whether the unlocked cells under a total, as they are before the call, add up to a mere residue.
