@@ -67,6 +67,8 @@ fn a_request_may_not_stall_but_a_connection_may_idle() {
     for start in ["GET /server/in", "POST /server/info HTTP/1.1\r\nContent-Length: 9\r\n\r\na="] {
         assert_refused(&open(&server).exchange(start.as_bytes()).unwrap(), "too slowly");
     }
+    // Long enough for it to give up its thread.
+    sleep(Duration::from_millis(300));
     assert!(answers(&mut idle));
 }
 

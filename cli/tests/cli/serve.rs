@@ -52,3 +52,11 @@ fn a_seed_has_run_when_the_port_opens() {
     let broken = example().join("orders.csv");
     shell.run(&format!("serve --port 0 --seed \"{}\"", broken.display())).expect(2, &["line 1"]);
 }
+
+#[test]
+fn a_refusal_to_start_gives_its_cause_once() {
+    let shell = Shell::new();
+    let refused =
+        finish(shell.command("serve --host 0.0.0.0 --port 0").env_remove("PALO_ADMIN_PASSWORD"));
+    assert_eq!(refused.err.matches("set PALO_ADMIN_PASSWORD").count(), 1, "{}", refused.err);
+}

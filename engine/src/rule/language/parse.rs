@@ -30,7 +30,10 @@ pub fn parse(text: &str) -> Result<Tree> {
         let wanted = error.inner().context().next().unwrap_or(&"something else");
         let (before, after) = text.split_at_checked(error.offset()).unwrap_or((text, ""));
         let (place, found) = (before.chars().count() + 1, after.chars().take(20));
-        refuse(format!("expected {wanted} at character {place}, {:?}", found.collect::<String>()))
+        let found: String = found.collect();
+        let found =
+            if found.is_empty() { "where the rule ends".into() } else { format!("{found:?}") };
+        refuse(format!("expected {wanted} at character {place}, {found}"))
     })
 }
 
